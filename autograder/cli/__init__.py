@@ -1,0 +1,26 @@
+"""The `nlplab` command. Each command imports what it needs when it runs, to keep --help quick."""
+
+import sys
+
+import typer
+
+from autograder.errors import UserError
+
+app = typer.Typer(
+    help="Two NLP labs and their autograder. Grade with plain `nbgrader autograde LAB`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+COMMANDS = []
+for command in COMMANDS:
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

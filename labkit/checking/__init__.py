@@ -1,0 +1,1 @@
+"""Cases as data, the judge, and `check`."""

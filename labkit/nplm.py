@@ -1,0 +1,37 @@
+"""The given half of Bengio's neural language model: parameters, forward pass and SGD."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+Arrays = dict[str, np.ndarray]
+Backward = Callable[[Arrays, Arrays, np.ndarray], Arrays]
+
+
+def forward(params: Arrays, contexts: np.ndarray) -> Arrays:
+    """Predict the word after each context (B, n), keeping every step for the backward pass."""
+    x = params["C"][contexts].reshape(len(contexts), -1)  # (B, n·m)
+    hidden = np.tanh(x @ params["H"] + params["b_h"])  # (B, h)
+    logits = hidden @ params["U"] + x @ params["W"] + params["b_o"]  # (B, V)
+    probs = np.exp(logits - logits.max(axis=1, keepdims=True))
+    probs /= probs.sum(axis=1, keepdims=True)
+    return {"contexts": contexts, "x": x, "hidden": hidden, "logits": logits, "probs": probs}
+
+
+def loss_curve(
+    backward: Backward,
+    params: Arrays,
+    contexts: np.ndarray,
+    targets: np.ndarray,
+    learning_rate: float,
+) -> np.ndarray:
+    """Take one SGD step on each batch, contexts (steps, B, n), and return the loss before each."""
+    losses = []
+    for batch, answers in zip(contexts, targets, strict=True):
+        # Copies, so that a `backward` that writes into its arguments can't change the run.
+        own = {name: value.copy() for name, value in params.items()}
+        cache = forward(own, batch.copy())
+        losses.append(-np.log(cache["probs"][np.arange(len(answers)), answers]).mean())
+        grads = backward(own, cache, answers.copy())
+        params = {name: params[name] - learning_rate * np.asarray(grads[name]) for name in params}
+    return np.array(losses)

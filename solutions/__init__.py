@@ -1,0 +1,1 @@
+"""Every answer and marking guide. For staff only: nothing here is released."""

@@ -1,0 +1,75 @@
+"""The corpora that have a name: one that ships with nlplab, and two that it downloads."""
+
+import re
+import tomllib
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+from zipfile import ZipFile
+
+from autograder.bundled import DATASETS
+from autograder.corpora import inline
+from autograder.corpora.download import fetch
+from autograder.corpora.formats import read_sentences
+from autograder.corpora.splits import SPLITS
+from autograder.corpora.text import Text
+from autograder.errors import UserError
+from labkit.corpus import Corpus, Sentence
+
+TABLE = DATASETS / "corpora.toml"
+# Where the training and the validation text end in Bengio et al. (2003), in tokens.
+BROWN_SPLIT = (800_000, 1_000_000)
+
+Entry = dict[str, Any]
+Splits = list[list[Sentence]]
+
+
+def load(name: str, tagset: str | None) -> Corpus:
+    entry = tomllib.loads(TABLE.read_text(encoding="utf-8"))[name]
+    default, *_ = tagsets = entry["tagsets"]
+    tagset = tagset or default
+    # Two names for the same idea, so that nobody has to remember which corpus uses which.
+    if tagset in ("upos", "universal"):
+        tagset = default
+    if tagset not in tagsets:
+        raise UserError(f"{name} has no tagset {tagset!r}. It has: {', '.join(tagsets)}.")
+    title = name if tagset == default else f"{name}:{tagset}"
+    return Corpus(title, entry["credit"], *READERS[name](entry, tagset))
+
+
+def _starter(entry: Entry, tagset: str) -> Splits:
+    return [read_sentences(Text.read(DATASETS / "starter" / f"{split}.txt")) for split in SPLITS]
+
+
+def _ewt(entry: Entry, tagset: str) -> Splits:
+    paths = fetch(entry["address"], entry["files"])
+    return [read_sentences(Text.read(path), tagset) for path in paths]
+
+
+def _brown(entry: Entry, tagset: str) -> Splits:
+    texts, maps = fetch(entry["address"], entry["files"])
+    with ZipFile(texts) as archive:
+        names = sorted(name for name in archive.namelist() if re.fullmatch(r"brown/c\w\d\d", name))
+        full = [
+            sentence
+            for name in names
+            for sentence in inline.parse(Text.decode(name, archive.read(name)), "/")
+        ]
+    renamed = {tag: tag.upper() for tag in set().union(*(tags for _, tags in full))}
+    if tagset == "universal":
+        with ZipFile(maps) as archive:
+            pairs = archive.read("universal_tagset/en-brown.map").decode().splitlines()
+        universal = dict(map(str.split, pairs))
+        renamed = {tag: universal[upper] for tag, upper in renamed.items()}
+    sentences = [Sentence(words, [renamed[tag] for tag in tags]) for words, tags in full]
+    ends = list(accumulate(len(words) for words, _ in sentences))
+    dev, test = (bisect_left(ends, tokens) + 1 for tokens in BROWN_SPLIT)
+    return [sentences[:dev], sentences[dev:test], sentences[test:]]
+
+
+READERS: dict[str, Callable[[Entry, str], Splits]] = {
+    "starter": _starter,
+    "brown": _brown,
+    "ewt": _ewt,
+}

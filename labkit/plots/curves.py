@@ -1,0 +1,100 @@
+"""Line charts: loss against training step, and accuracy against a setting."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from labkit.plots.figure import figure_and_axes
+from labkit.plots.style import COLOURS, DASHES, FAINT, add_legend, label_axes, shorten
+
+
+def loss_curves(
+    curves: Mapping[str, Any],
+    reference: Any = None,
+    *,
+    steps: Any = None,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw each named curve of losses, over a broad grey reference curve if there is one.
+
+    A name may hold several curves, one in each row, which then share a colour. `steps` says
+    when the losses were measured; by default, at every step. A cross ends a curve that reaches
+    NaN or infinity, and a curve that explodes leaves by the top, so that the rest stay readable.
+    """
+    figure, ax = figure_and_axes(ax, (8, 3.6))
+    groups = {name: np.atleast_2d(np.array(curve, dtype=float)) for name, curve in curves.items()}
+    everything = [curve for group in groups.values() for curve in group]
+    if reference is not None:
+        reference = np.array(reference, dtype=float)
+        everything.append(reference)
+    low, high = loss_range(everything)
+
+    def draw(losses: np.ndarray, **style: Any) -> None:
+        x = np.arange(len(losses)) if steps is None else np.asarray(steps)[: len(losses)]
+        finite = int(np.isfinite(losses).cumprod().sum())  # how many come before the first NaN
+        y = losses[:finite].clip(low - 100 * (high - low), high + 100 * (high - low))
+        ax.plot(x[:finite], y, marker="o" if len(losses) == 1 else "", **style)
+        if finite < len(losses):
+            end = (x[finite - 1], np.clip(y[-1], low, high)) if finite else (x[0], high)
+            ax.plot(*end, "X", color=style["color"], markersize=8, clip_on=False)
+
+    if reference is not None:
+        draw(reference, color=FAINT, linewidth=7, label="reference")
+    for (name, group), colour, dashes in zip(groups.items(), cycle(COLOURS), cycle(DASHES)):
+        label = shorten(name, 45) + fate(group, high)
+        opacity = max(0.25, len(group) ** -0.5) if len(group) else 1
+        for row, losses in enumerate(group):
+            draw(losses, color=colour, ls=dashes, alpha=opacity, label=None if row else label)
+
+    ax.set_ylim(low, high)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    label_axes(ax, title, "training step", "loss (nats per word)")
+    if everything:
+        add_legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def loss_range(curves: Sequence[np.ndarray]) -> tuple[float, float]:
+    """Limits that hold every loss, except those far above where the curves began."""
+    finite = [curve[np.isfinite(curve)] for curve in curves if np.isfinite(curve).any()]
+    if not finite:
+        return 0, 1
+    ceiling = 2 * abs(np.median([curve[0] for curve in finite])) + 1
+    losses = np.concatenate(finite).clip(-ceiling, ceiling)
+    margin = 0.05 * np.ptp(losses) or 0.5
+    return losses.min() - margin, losses.max() + margin
+
+
+def fate(losses: np.ndarray, high: float) -> str:
+    if not np.isfinite(losses).all():
+        return "\n(× reaches NaN or ∞)"
+    return "\n(goes off the chart)" if (losses > high).any() else ""
+
+
+def sweep(
+    values: Sequence[float],
+    accuracies: Mapping[str, Sequence[float]],
+    *,
+    setting: str,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw each named list of accuracies (0 to 1) against the positive values of a setting."""
+    figure, ax = figure_and_axes(ax, (7, 3.1))
+    styles = zip(cycle(COLOURS), cycle(DASHES), cycle("os^D"))
+    for (name, scores), (colour, dashes, marker) in zip(accuracies.items(), styles, strict=False):
+        ax.plot(values, scores, color=colour, ls=dashes, marker=marker, markersize=5, label=name)
+    ax.set_xscale("log")
+    ax.set_xticks(values, [f"{value:,g}" for value in values])
+    ax.minorticks_off()
+    ax.yaxis.set_major_formatter(PercentFormatter(xmax=1))
+    ax.grid(axis="y", color=FAINT, linewidth=0.5)
+    label_axes(ax, title, f"{setting} (log scale)", "accuracy")
+    add_legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
+    return figure

@@ -1,0 +1,52 @@
+"""Word vectors, flattened to two dimensions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from labkit.plots.figure import figure_and_axes
+from labkit.plots.style import SKY, label_axes, literal, shorten
+
+LETTER = (0.0125, 0.035)  # the room that one letter takes, as a share of the axes
+
+
+def embedding_map(
+    vectors: np.ndarray, words: Sequence[str], *, title: str | None = None, ax: Axes | None = None
+) -> Figure:
+    """Draw one point for each row of vectors. Where labels would collide, the earlier one wins."""
+    figure, ax = figure_and_axes(ax, (8, 5.6))
+    points = principal_plane(np.asarray(vectors, dtype=float))
+    ax.scatter(points[:, 0], points[:, 1], s=14, color=SKY)
+    names = [shorten(word) for word in words]
+    for index in labels_that_fit(points, names):
+        offset = (3, 2)
+        ax.annotate(
+            names[index], points[index], offset, "data", "offset points", **literal(), size=9
+        )
+    ax.margins(0.07)
+    ax.set(xticks=[], yticks=[])
+    label_axes(ax, title, "first principal component", "second principal component")
+    return figure
+
+
+def principal_plane(vectors: np.ndarray) -> np.ndarray:
+    """Coordinates (count, 2) along the two directions in which the vectors differ most."""
+    centred = vectors - vectors.mean(axis=0)
+    directions = np.linalg.svd(centred, full_matrices=False).Vh[:2]
+    return np.pad(centred @ directions.T, [(0, 0), (0, 2 - len(directions))])
+
+
+def labels_that_fit(points: np.ndarray, names: Sequence[str]) -> list[int]:
+    x, y = (points / np.maximum(np.ptp(points, axis=0), 1e-12) / LETTER).T  # in letters
+
+    def collide(a: int, b: int) -> bool:
+        overlap = x[a] < x[b] + len(names[b]) + 1 and x[b] < x[a] + len(names[a]) + 1
+        return overlap and abs(y[a] - y[b]) < 1
+
+    kept: list[int] = []
+    for index in range(len(names)):
+        if not any(collide(index, other) for other in kept):
+            kept.append(index)
+    return kept

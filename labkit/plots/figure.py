@@ -1,0 +1,45 @@
+"""Figures that show in a notebook without pyplot, and so without any global state."""
+
+import io
+import warnings
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+Size = tuple[float, float]  # width and height in inches
+
+PIXELS_PER_INCH = 96  # on the page; pictures are drawn finer than this, to stay sharp
+
+
+def to_png(figure: Figure, dpi: float = 144) -> bytes:
+    """The figure as a PNG file on an opaque white background."""
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        # A letter that no installed font has is drawn as a box, which says enough.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(file, format="png", dpi=dpi, facecolor="white", transparent=False)
+    return file.getvalue()
+
+
+class NotebookFigure(Figure):
+    """A figure that IPython knows how to show."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
+        return to_png(self), {"width": round(self.get_figwidth() * PIXELS_PER_INCH)}
+
+
+def panels(count: int, size: Size = (3.3, 3.2)) -> tuple[Figure, list[Axes]]:
+    """A figure with a row of `count` axes, each of this size, to pass as `ax=`."""
+    width, height = size
+    figure = NotebookFigure(figsize=(count * width, height), facecolor="white", layout="tight")
+    return figure, list(figure.subplots(1, count, squeeze=False)[0])
+
+
+def figure_and_axes(ax: Axes | None, size: Size) -> tuple[Figure, Axes]:
+    """The caller's axes if there are any, else new ones of this size."""
+    if ax is None:
+        figure, [ax] = panels(1, size)
+        return figure, ax
+    assert ax.figure is not None
+    return ax.figure.figure, ax

@@ -8,6 +8,20 @@ Arrays = dict[str, np.ndarray]
 Backward = Callable[[Arrays, Arrays, np.ndarray], Arrays]
 
 
+def init_params(V: int, n: int, m: int, h: int, seed: int = 0) -> Arrays:
+    """Random starting weights, for V words, n of context, embeddings of m and h hidden units."""
+    rng = np.random.default_rng(seed)
+    return {
+        "C": rng.normal(0, 0.3, (V, m)),
+        "H": rng.normal(0, 1 / np.sqrt(n * m), (n * m, h)),  # keeps tanh off its flat ends
+        "b_h": np.zeros(h),
+        # Small output weights make every word about equally likely at first.
+        "U": rng.normal(0, 0.01, (h, V)),
+        "W": rng.normal(0, 0.01, (n * m, V)),
+        "b_o": np.zeros(V),
+    }
+
+
 def forward(params: Arrays, contexts: np.ndarray) -> Arrays:
     """Predict the word after each context (B, n), keeping every step for the backward pass."""
     x = params["C"][contexts].reshape(len(contexts), -1)  # (B, n·m)

@@ -1,0 +1,59 @@
+"""How often a tagger is right."""
+
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from labkit.corpus import Sentence
+from labkit.progress import progress
+from labkit.taggers import Tagger
+
+
+class Evaluation(NamedTuple):
+    """A tagger's output on some sentences, with one entry for each token."""
+
+    gold: list[str]
+    predicted: list[str]
+    known: np.ndarray  # whether the word occurs in the training text
+
+    def groups(self) -> dict[str, np.ndarray]:
+        """Whether each token got its gold tag, for all tokens and for each kind."""
+        right = np.array(self.gold) == np.array(self.predicted)
+        return {"all": right, "known": right[self.known], "unknown": right[~self.known]}
+
+    def accuracy(self, group: str = "all") -> float:
+        """The share of a group that is right, or NaN if the group is empty."""
+        right = self.groups()[group]
+        return float(right.mean()) if len(right) else np.nan
+
+
+def evaluate(
+    tagger: Tagger, sentences: Sequence[Sentence], known: Container[str], label: str | None = None
+) -> Evaluation:
+    """Tag the sentences, under a progress bar if it has a label."""
+    queue = progress(sentences, label) if label else sentences
+    return Evaluation(
+        [tag for sentence in sentences for tag in sentence.tags],
+        [tag for sentence in queue for tag in tagger.tag(sentence.words)],
+        np.array([word in known for sentence in sentences for word in sentence.words], dtype=bool),
+    )
+
+
+def accuracy_curves(evaluations: Sequence[Evaluation]) -> dict[str, list[float]]:
+    """A list of accuracies for each group of tokens, ready for `plots.sweep`."""
+    return {
+        f"{group} words": [evaluation.accuracy(group) for evaluation in evaluations]
+        for group in ("all", "known", "unknown")
+    }
+
+
+def print_accuracies(evaluations: Mapping[str, Evaluation]) -> None:
+    """Print a row for each tagger. All of them must have tagged the same sentences."""
+    groups = next(iter(evaluations.values())).groups()
+    rows = {"": list(groups), "tokens": [f"{len(right):,}" for right in groups.values()]}
+    for name, evaluation in evaluations.items():
+        rows[name] = [f"{evaluation.accuracy(group):.1%}".replace("nan%", "-") for group in groups]
+    print()
+    for name, cells in rows.items():
+        print(f"{name:<20}" + "".join(f"{cell:>10}" for cell in cells))

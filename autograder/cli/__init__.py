@@ -1,9 +1,11 @@
 """The `nlplab` command. Each command imports what it needs when it runs, to keep --help quick."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
+from autograder.cli.models import lm, tag
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -14,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-COMMANDS = []
+COMMANDS: list[Callable[..., None]] = [tag, lm]
 for command in COMMANDS:
     app.command()(command)
 

@@ -106,10 +106,12 @@ def _from_rows(rows: list[list[str]], separator: str) -> Layout | None:
     # Verse, too, may have the same number of words or commas on every line.
     if mostly([" " in field for field in words + tags]):
         return None
-    in_capitals = mostly([tag.isupper() for tag in tags])
+    in_capitals = mostly([tag.isupper() and tag != "I" for tag in tags])
     stand_out = in_capitals and not mostly([word.isupper() for word in words])
-    few_kinds = len(columns) == 2 and 2 < len(set(tags)) < 0.6 * len(set(words))
-    if separator == " " and not ((stand_out and len(set(tags)) > 1) or few_kinds):
+    few_kinds = 2 < len(set(tags)) < 0.6 * len(set(words))
+    if separator == " " and len(columns) > 2:
+        few_kinds = False  # as in a toy text of three-word sentences with a few verbs
+    if not (separator == "\t" or stand_out or few_kinds):
         return None
     return Layout(separator, 0, len(columns), *filled[:2])
 

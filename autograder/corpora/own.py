@@ -10,7 +10,6 @@ from autograder.corpora.text import Text, check_size
 from autograder.errors import UserError
 from labkit.corpus import Corpus, Sentence, load_corpus
 
-PACKED = ".json.gz"
 LICENCE = re.compile(r"licen[cs]e|copying|copyright", re.IGNORECASE)
 NOTES = re.compile(r"(readme|changelog|changes|contents|contributing|citation)\b", re.IGNORECASE)
 TEXT_SUFFIXES = re.compile(
@@ -19,10 +18,14 @@ TEXT_SUFFIXES = re.compile(
 
 
 def load(path: Path, tagset: str | None) -> Corpus:
-    if path.name.lower().endswith(PACKED):
+    if is_packed(path):
         return _unpack(path, tagset)
     name = path.resolve().name if path.is_dir() else path.stem
     return Corpus(name, _credit(path), *complete(str(path), read_splits(path, tagset)))
+
+
+def is_packed(path: Path) -> bool:
+    return path.name.lower().endswith(".json.gz")
 
 
 def read_splits(path: Path, tagset: str | None) -> dict[str, list[Sentence]]:

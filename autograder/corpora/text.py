@@ -1,5 +1,6 @@
 """A text file as numbered lines, and messages that point into it."""
 
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,10 +27,14 @@ class Text:
     def read(cls, path: Path) -> "Text":
         check_size(str(path), path.stat().st_size)
         with path.open("rb") as stream:
-            return cls.receive(str(path), stream)
+            return cls._receive(str(path), stream)
 
     @classmethod
-    def receive(cls, name: str, stream: BinaryIO) -> "Text":
+    def standard_input(cls) -> "Text":
+        return cls._receive("standard input", sys.stdin.buffer)
+
+    @classmethod
+    def _receive(cls, name: str, stream: BinaryIO) -> "Text":
         data = stream.read(MAX_BYTES + 1)
         check_size(name, len(data))
         return cls.decode(name, data)

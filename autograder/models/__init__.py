@@ -1,0 +1,1 @@
+"""The finished tagger and language model, written for whole corpora."""

@@ -1,0 +1,1 @@
+"""Bengio's neural language model, and the n-gram that it is measured against."""

@@ -1,0 +1,1 @@
+"""The hidden Markov tagger of the `viterbi` lab, with a model of unknown words."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from labkit.files import data_file
+from labkit.files import data_files
 
 CORPUS_FILE = "corpus.json.gz"
 FORMAT = 1
@@ -50,7 +50,7 @@ class Corpus:
 
 def load_corpus(path: Path | None = None) -> Corpus:
     """The corpus that came with this lab."""
-    packed = json.loads(gzip.decompress((path or data_file(CORPUS_FILE)).read_bytes()))
+    packed = json.loads(gzip.decompress((path or data_files(CORPUS_FILE)[0]).read_bytes()))
     train, dev, test = (
         [Sentence(*sentence) for sentence in packed[split]] for split in ("train", "dev", "test")
     )

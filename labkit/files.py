@@ -3,18 +3,16 @@
 from pathlib import Path
 
 
-def data_file(name: str) -> Path:
-    """The file `labkit/data/<name>` of the lab you are working on."""
-    here = Path.cwd()
-    folders = [Path(__file__).parent / "data"]
+def data_files(pattern: str) -> list[Path]:
+    """The files that match `labkit/data/<pattern>` in the lab you are working on."""
+    if found := sorted((Path(__file__).parent / "data").glob(pattern)):
+        return found
     # Staff open notebooks all over a course folder, where only release/ has the data.
+    here = Path.cwd()
     for course in (here, *here.parents):
-        folders += [course / "release" / here.name / "labkit" / "data"]
-        folders += sorted(course.glob("release/*/labkit/data"))
-    for folder in folders:
-        if (folder / name).is_file():
-            return folder / name
+        if found := sorted(course.glob(f"release/*/labkit/data/{pattern}")):
+            return sorted(found, key=lambda path: path.parents[2].name != here.name)
     raise FileNotFoundError(
-        f"labkit/data/{name} is missing. Unzip the whole lab again and open the notebook from "
+        f"labkit/data/{pattern} is missing. Unzip the whole lab again and open the notebook from "
         "that folder. (Staff: `nbgrader generate_assignment` writes it into release/.)"
     )

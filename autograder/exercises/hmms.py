@@ -1,0 +1,114 @@
+"""Small hidden Markov models and sentences, drawn to expose mistakes in a decoder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.exercises.declare import different_sizes
+from labkit.checking.cases import Case
+from labkit.examples import janet
+from solutions.viterbi import viterbi_table
+
+TAGS = ["NOUN", "VERB", "DET", "ADJ", "ADP", "ADV", "PRON", "AUX", "NUM", "PART"]
+WORDS = ["time", "flies", "like", "that", "back", "light", "can", "fish", "well", "round", "watch"]
+LONG = 1000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A model and a sentence to decode."""
+
+    label: str
+    log_pi: np.ndarray
+    log_A: np.ndarray
+    log_B: np.ndarray
+    words: np.ndarray
+    tags: list[str]
+    tokens: list[str]
+    edge: bool = False
+    ties: bool = False
+
+    @property
+    def inputs(self) -> dict[str, np.ndarray]:
+        return {
+            "log_pi": self.log_pi,
+            "log_A": self.log_A,
+            "log_B": self.log_B,
+            "words": self.words,
+        }
+
+    def table(self) -> tuple[np.ndarray, np.ndarray]:
+        return viterbi_table(**self.inputs)
+
+    def case(self, inputs: dict[str, Any], **accepted: Any) -> Case:
+        names = {"tag": self.tags, "token": self.tokens}
+        return Case(self.label, inputs, names, self.edge, self.ties, **accepted)
+
+    def best_pointers(self, D: np.ndarray) -> np.ndarray:
+        """(N, T, N): whether tag k is a best way into the cell [j, i]. Any is, where none matters."""
+        candidates = D.T[None, :-1, :] + self.log_A.T[:, None, :]
+        best = nearly_best(candidates) | np.isneginf(D[:, 1:, None])
+        return np.concatenate([np.ones((len(D), 1, len(D)), dtype=bool), best], axis=1)
+
+
+def nearly_best(scores: np.ndarray) -> np.ndarray:
+    """The entries along the last axis that float32 arithmetic could take for the largest."""
+    best = scores.max(axis=-1, keepdims=True)
+    return np.asarray(scores >= best - 1e-5 * (1 + abs(best)))
+
+
+def problems(rng: np.random.Generator) -> Iterator[Problem]:
+    """The handout's example, three ordinary problems, then one of each unusual kind."""
+    example = janet()
+    yield Problem(
+        "Janet will back the bill", example.log_pi, example.log_A, example.log_B,
+        example.word_ids, list(example.tags), list(example.words), edge=True,
+    )  # fmt: skip
+    for _ in range(3):
+        yield _draw(rng, "a short sentence", *different_sizes(rng, 3, 4, 10))
+    yield _draw(rng, "some log-probabilities are -inf", 6, 8, 7, edge=True, zeros=True)
+    yield _draw(rng, "two tags tie", 4, 5, 6, edge=True, ties=True)
+    yield _draw(rng, "one token", 5, 4, 1, edge=True)
+    yield _draw(rng, "two tags and two tokens", 2, 3, 2, edge=True)
+    yield _draw(rng, f"{LONG:,} tokens", 4, 11, LONG, edge=True, rarity=7)
+
+
+def _draw(
+    rng: np.random.Generator,
+    label: str,
+    N: int,
+    V: int,
+    T: int,
+    edge: bool = False,
+    ties: bool = False,
+    zeros: bool = False,
+    rarity: float = 0,
+) -> Problem:
+    pi, A, B = (rng.exponential(size=shape) ** 1.5 + 0.01 for shape in (N, (N, N), (N, V)))
+    words = rng.integers(V, size=T)
+    if T > 3:  # a repeated word, and both ends of the vocabulary
+        words[rng.permutation(T)[:4]] = [0, V - 1, 1, 1]
+    if zeros:
+        path = rng.integers(N - 1, size=T)  # stays possible, whatever else is zeroed
+        kept = [path[0], (path[:-1], path[1:]), (path, words)]
+        for weights, on_path in zip((pi, A, B), kept, strict=True):
+            zeroed = rng.random(weights.shape) < 0.45
+            zeroed[on_path] = False
+            weights[zeroed] = 0
+        A[:, 0] += 0.1 * ~A[:, :-1].any(axis=1)
+        A[:, -1] = 0  # nothing leads to the last tag: all its candidates are -inf
+        B[-1] += 0.1
+        B[:, 0] += ~B.any(axis=1)
+    if ties:  # two likely tags that nothing tells apart
+        pi[[0, 2]], B[2], A[2] = pi.max(), B[0], A[0]
+        A[:, [0, 2]] = 20 * A.max(axis=1, keepdims=True)
+    with np.errstate(divide="ignore"):
+        log_pi, log_A, log_B = (np.log(w / w.sum(axis=-1, keepdims=True)) for w in (pi, A, B))
+    if rarity:  # one unused word takes nearly all the mass, as the rest of a real vocabulary does
+        rest = np.full((N, 1), np.log1p(-np.exp(-rarity)))
+        log_B = np.hstack([log_B - rarity, rest])
+    return Problem(
+        label, log_pi, log_A, log_B, words, TAGS[:N], [WORDS[w] for w in words], edge, ties
+    )

@@ -1,0 +1,140 @@
+"""The one judge: the same code marks `check` in a notebook and the hidden cases in the grader."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from labkit.checking.cases import Case, Mistake, Outcome, Task
+from labkit.checking.compare import all_right, is_right, same_outcome
+from labkit.checking.explain import explain
+
+EDGE_CREDIT = 0.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The share of the points earned, and what to tell the student."""
+
+    task: str
+    share: float
+    summary: str
+    details: Sequence[str] = ()
+    unsolved: bool = False
+    mistake: str = ""
+    advice: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    # Where it first went wrong, if that can be shown.
+    case: int | None = None
+    part: str = ""
+    entry: Sequence[int] | None = None
+    shares: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def passed(self) -> bool:
+        return self.share == 1
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{'✓' if self.passed else '→' if self.unsolved else '✗'} {self.task}: {self.summary}"
+        )
+
+    def __str__(self) -> str:
+        lines = [*self.details, *self.advice, *self.notes]
+        return "\n".join([self.headline, *(f"  {line}" for line in lines)])
+
+
+def judge(
+    task: Task,
+    cases: Sequence[Case],
+    outcomes: Sequence[Outcome],
+    mistakes: Iterable[Mistake],
+    public: int | None = None,
+) -> Verdict:
+    """Judge the outcomes. Only the first `public` cases are ever quoted; by default, all."""
+    right = {
+        part.name: [is_right(part, *pair) for pair in zip(cases, outcomes, strict=True)]
+        for part in task.parts
+    }
+    shares = {name: _share(cases, passes) for name, passes in right.items()}
+    share = sum(shares.values()) / len(shares)
+    notes = _notes(cases[:public], outcomes[:public])
+    if share == 1:
+        return Verdict(
+            task.name, 1, f"right on all {len(cases)} cases.", notes=notes, shares=shares
+        )
+
+    first = min(passes.index(False) for passes in right.values() if not all(passes))
+    known = _recognise(task, cases, outcomes, mistakes)
+    name, advice = "", []
+    if known:
+        name = known.name
+        advice = [f"Your result is what you get by {known.cause} [{name}].", known.hint]
+    if public is not None and first >= public:
+        summary = "right on the cases of `check`, but not on new inputs of the same kind."
+        details = [f"Kind of case: {cases[first].label}."]
+        return Verdict(task.name, share, summary, details, False, name, advice, shares=shares)
+
+    part = next(part for part in task.parts if not right[part.name][first])
+    summary, details, entry = explain(task, part, cases[first], outcomes[first])
+    failure = outcomes[first].failure
+    if failure and failure.kind == "unsolved" and not share:
+        return Verdict(task.name, 0, summary, details, unsolved=True, shares=shares)
+    if share:
+        details.append(_credit(shares))
+    return Verdict(
+        task.name, share, summary, details, False, name, advice, notes,
+        first, part.name, entry, shares,
+    )  # fmt: skip
+
+
+def _share(cases: Sequence[Case], passes: list[bool]) -> float:
+    failed = [case for case, passed in zip(cases, passes, strict=True) if not passed]
+    if not failed:
+        return 1
+    return EDGE_CREDIT if all(case.edge for case in failed) else 0
+
+
+def _credit(shares: dict[str, float]) -> str:
+    if len(shares) == 1:
+        return "It is right on the ordinary cases, which earns half."
+    words = {1: "right", EDGE_CREDIT: "wrong only on edge cases", 0: "wrong"}
+    groups = [
+        f"{', '.join(names)}: {word}"
+        for level, word in words.items()
+        if (names := [name for name, share in shares.items() if share == level])
+    ]
+    return f"Over all cases, {'; '.join(groups)}."
+
+
+def _recognise(
+    task: Task, cases: Sequence[Case], outcomes: Sequence[Outcome], mistakes: Iterable[Mistake]
+) -> Mistake | None:
+    """The one known mistake that gives these outcomes on every case."""
+    pairs = list(zip(cases, outcomes, strict=True))
+    # Many different bugs raise on the same inputs, so an exception alone identifies none.
+    if not any(outcome.values and not all_right(task, case, outcome) for case, outcome in pairs):
+        return None
+    matches = {
+        mistake.name: mistake
+        for mistake in mistakes
+        if all(
+            same_outcome(task, case, yours, known)
+            for (case, yours), known in zip(pairs, mistake.outcomes, strict=True)
+        )
+    }
+    return next(iter(matches.values())) if len(matches) == 1 else None
+
+
+def _notes(cases: Sequence[Case], outcomes: Sequence[Outcome]) -> list[str]:
+    changed = {
+        name: None
+        for case, outcome in zip(cases, outcomes, strict=True)
+        for name in case.inputs
+        if name in outcome.changed_inputs
+    }
+    if not changed:
+        return []
+    return [
+        f"Note: it changes its argument {', '.join(changed)}. That costs no points, but it can "
+        "surprise the caller: work on a copy."
+    ]

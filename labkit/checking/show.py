@@ -1,0 +1,106 @@
+"""Put a verdict on the screen, and keep tracebacks out of an unfinished notebook."""
+
+import base64
+import html
+import io
+import os
+import sys
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from labkit.checking.calling import describe_error
+from labkit.checking.cases import Case, Outcome, Suite, Task
+from labkit.checking.judge import Verdict
+
+
+class CheckFailed(AssertionError):
+    """Stops "Run All" at the exercise to work on next."""
+
+    def _render_traceback_(self) -> list[str]:  # IPython shows this in place of a traceback
+        return [str(self)]
+
+
+def show_verdict(verdict: Verdict, suite: Suite, outcomes: Sequence[Outcome]) -> None:
+    if suite.points:
+        score = f"{round(verdict.share * suite.points, 2):g} of {suite.points:g} points"
+    else:
+        score = "optional"
+    text = f"{verdict}\n  ({score})"
+    if _shell() is None:
+        print(text)
+        return
+    from IPython.display import display
+
+    picture = None
+    if verdict.case is not None:
+        values = outcomes[verdict.case].values
+        picture = verdict_png(suite.task, suite.cases[verdict.case], values, verdict)
+    display({"text/plain": text, "text/html": verdict_html(verdict, score, picture)}, raw=True)
+
+
+def stop(verdict: Verdict) -> NoReturn:
+    # `nbgrader validate` prints the error alone, so there it has to carry the whole verdict.
+    if os.environ.get("NBGRADER_VALIDATING"):
+        raise CheckFailed(str(verdict))
+    if verdict.unsolved:
+        raise CheckFailed(f"Next up: {verdict.task}. Run its cell, then this check, when ready.")
+    raise CheckFailed(f"{verdict.task} isn't right yet: see above.")
+
+
+def verdict_png(
+    task: Task, case: Case, values: dict[str, np.ndarray], verdict: Verdict
+) -> bytes | None:
+    if not verdict.entry:
+        return None
+    from labkit.checking.picture import draw_verdict  # matplotlib takes a while to import
+
+    png = io.BytesIO()
+    draw_verdict(task, case, values, verdict).savefig(png, format="png", dpi=96)
+    return png.getvalue()
+
+
+def verdict_html(verdict: Verdict, score: str, picture: bytes | None) -> str:
+    """A box that takes its text colour from the page, so that it suits light and dark themes."""
+    colour = "#009e73" if verdict.passed else "#3b8fd0" if verdict.unsolved else "#d55e00"
+    blocks = [
+        f'<span style="float:right;margin-left:1em;opacity:.75">{html.escape(score)}</span>',
+        f"<b>{html.escape(verdict.headline)}</b>",
+        _lines(verdict.details, ""),
+        _lines(verdict.advice, "font-weight:600"),
+    ]
+    if picture:
+        source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+        alt = f"{html.escape(verdict.part)}: yours, expected and difference"
+        blocks.append(f'<img src="{source}" alt="{alt}" style="max-width:100%;margin-top:.6em">')
+    blocks.append(_lines(verdict.notes, "opacity:.75"))
+    style = f"border-left:4px solid {colour};background:{colour}18;padding:.6em 1em"
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(blocks)}</div>'
+
+
+def _lines(lines: Sequence[str], style: str) -> str:
+    text = html.escape("\n".join(lines))
+    return text and f'<div style="white-space:pre-wrap;margin-top:.4em;{style}">{text}</div>'
+
+
+def soften_unsolved_errors() -> None:
+    """Make a cell that reaches an unwritten exercise say so in one line."""
+
+    def one_line(
+        shell: Any, kind: type, error: BaseException, trace: TracebackType, tb_offset: object = None
+    ) -> None:
+        failure = describe_error(error)
+        if not failure.line.startswith("raise NotImplementedError"):
+            shell.showtraceback((kind, error, trace))
+            return
+        waiting = CheckFailed(f"This cell needs {failure.function}, which isn't written yet.")
+        shell.showtraceback((CheckFailed, waiting, trace))
+
+    if shell := _shell():
+        shell.set_custom_exc((NotImplementedError,), one_line)
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

@@ -6,20 +6,24 @@ import numpy as np
 
 from labkit.windows import Windows
 
+DISCOUNT = 0.75
+
 
 class NGram:
-    """Predicts from the last `order - 1` words, with Witten-Bell interpolation.
+    """Predicts from the last `order - 1` words, with interpolated Kneser-Ney smoothing.
 
-    Each context's counts are blended with the prediction from a context one word shorter. The
-    more kinds of word have followed a context, the less its own counts are trusted.
+    A little is taken off every count, and shared out as a context one word shorter predicts.
     """
 
     def __init__(self, train: Windows, vocab_size: int, order: int) -> None:
         self.vocab_size, self.order = vocab_size, order
         self.followers: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
         for context, target in zip(train.contexts.tolist(), train.targets.tolist(), strict=True):
-            for ending in self.endings(context):
+            for ending in reversed(self.endings(context)):
                 self.followers[ending][target] += 1
+                # A shorter context is consulted about new phrases, so only new phrases teach it.
+                if self.followers[ending][target] > 1:
+                    break
         self.totals = {ending: counts.total() for ending, counts in self.followers.items()}
 
     def endings(self, context: list[int]) -> list[tuple[int, ...]]:
@@ -31,8 +35,8 @@ class NGram:
         estimate = 1 / self.vocab_size
         for ending in self.endings(context):
             if counts := self.followers.get(ending):
-                kinds = len(counts)
-                estimate = (counts[word] + kinds * estimate) / (self.totals[ending] + kinds)
+                kept, spare = max(counts[word] - DISCOUNT, 0), DISCOUNT * len(counts)
+                estimate = (kept + spare * estimate) / self.totals[ending]
         return estimate
 
     def target_probs(self, data: Windows) -> np.ndarray:

@@ -12,7 +12,7 @@ def init_params(V: int, n: int, m: int, h: int, seed: int = 0) -> Arrays:
     """Random starting weights, for V words, n of context, embeddings of m and h hidden units."""
     rng = np.random.default_rng(seed)
     return {
-        "C": rng.normal(0, 0.3, (V, m)),
+        "C": rng.normal(0, 0.05, (V, m)),  # small, so that what is learnt soon drowns the noise
         "H": rng.normal(0, 1 / np.sqrt(n * m), (n * m, h)),  # keeps tanh off its flat ends
         "b_h": np.zeros(h),
         # Small output weights make every word about equally likely at first.

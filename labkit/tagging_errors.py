@@ -39,15 +39,16 @@ def print_errors(
     """Print some errors, with both taggings scored by your `path_log_prob`."""
     errors = list(islice(varied_errors(tagger, sentences), how_many))
     for number, ((words, gold), predicted, position) in enumerate(errors, start=1):
-        print(f"Error {number}: “{words[position]}” is {gold[position]}, not {predicted[position]}")
+        word, right, wrong = words[position], gold[position], predicted[position]
+        print(f"Error {number}: “{word}” was tagged {wrong}, and should be {right}")
         for name, tags in {"gold": gold, "tagger": predicted}.items():
             ids = np.array([tagger.counts.tags.index(tag) for tag in tags])
             score = float(path_log_prob(*tagger.inputs(words), ids))
-            tokens = [f"{word}/{tag}" for word, tag in zip(words, tags, strict=True)]
+            tokens = ["/".join(pair) for pair in zip(words, tags, strict=True)]
             tokens[position] = f"[{tokens[position]}]"
             nearby = " ".join(tokens[max(position - 8, 0) : position + 9])
             print(f"  {name:<6} {score:8.2f}  {nearby}")
-        print(f"  In training: {evidence(tagger.counts, words[position])}\n")
+        print(f"  In training: {evidence(tagger.counts, word)}\n")
     if len(errors) < how_many:
         print(f"These sentences gave {len(errors)} of the {how_many} errors that you asked for.")
 

@@ -49,7 +49,7 @@ def tag(
         Path | None,
         Argument(
             help="Text or CoNLL-U to tag; - is standard input.",
-            metavar="[FILE]",
+            metavar="FILE",
             exists=True,
             dir_okay=False,
             allow_dash=True,
@@ -118,16 +118,14 @@ def lm(
     vocab_size: Annotated[
         int, Option(min=1, max=500_000, help="Keep this many common words.")
     ] = defaults.LM_VOCABULARY,
-    epochs: Annotated[
-        int | None, Option(min=1, help="[default: 5; 50 to 100 for a short text]")
-    ] = None,
+    epochs: Annotated[int | None, Option(min=1, help="[default: 5; 50 for a short text]")] = None,
     learning_rate: Annotated[
         float | None,
         Option(
             "--learning-rate",
             "--lr",
             min=1e-9,
-            max=10,
+            max=1,
             callback=_finite,
             help="AdamW's highest rate.  [default: 0.006; 0.02 for a short text]",
         ),
@@ -161,17 +159,17 @@ def lm(
 
     if file and save and save.resolve() == Path(file).resolve():
         raise UserError(f"--save would overwrite the text, {file}. Choose another name.")
+    settings = job.Settings(
+        context, embedding, hidden, direct, vocab_size, epochs, learning_rate, dropout
+    )
     if load:
-        if plot:
-            raise UserError("--plot draws a training run, and with --load there is none.")
+        if plot or settings != job.Settings():
+            raise UserError("--load trains nothing, so leave out --plot and the training options.")
         model = LanguageModel.load(load)
         if file:
             job.measure(model, read_words(file), typer.echo)
     elif file:
-        settings = job.Settings(
-            context, embedding, hidden, direct, vocab_size, epochs, learning_rate, dropout, seed
-        )
-        model, curves = job.learn(read_words(file), settings, typer.echo)
+        model, curves = job.learn(read_words(file), settings, seed, typer.echo)
     else:
         raise UserError("Give a text to train on (nlplab lm FILE), or --load a saved model.")
     if save:

@@ -2,9 +2,11 @@
 
 import csv
 import re
+from itertools import pairwise
 from sys import intern
 from typing import NamedTuple
 
+from autograder.corpora.plain import SENTENCE_END
 from autograder.corpora.text import MAX_TITLE_LINES, Text, mostly
 from autograder.errors import UserError
 from labkit.corpus import Sentence
@@ -77,7 +79,12 @@ def parse(text: Text, layout: Layout) -> list[Sentence]:
             sentences.append(Sentence([], []))
         sentences[-1].words.append(intern(fields[layout.word]))
         sentences[-1].tags.append(intern(fields[layout.tag]))
-    return [sentence for sentence in sentences if sentence.words]
+    sentences = [sentence for sentence in sentences if sentence.words]
+    if len(sentences) > 10 and all(len(words) == 1 for words, _ in sentences):
+        raise UserError(
+            f"{text.name} has a blank line after every token. Keep only those that end a sentence."
+        )
+    return _at_full_stops(sentences[0]) if len(sentences) == 1 else sentences
 
 
 def _from_header(text: Text, separator: str, width: int) -> tuple[Layout | None, list[str]]:
@@ -93,7 +100,7 @@ def _from_header(text: Text, separator: str, width: int) -> tuple[Layout | None,
 
 
 def _from_rows(rows: list[list[str]], separator: str) -> Layout | None:
-    """Without a header: the word comes first after any numbering, and the tag follows it."""
+    """Without a header: the word and its tag are the first two columns after any numbering."""
     columns = list(zip(*rows, strict=True))
     filled = [
         index
@@ -102,18 +109,29 @@ def _from_rows(rows: list[list[str]], separator: str) -> Layout | None:
     ]
     if len(filled) < 2:
         return None
-    words, tags = (columns[index] for index in filled[:2])
+    word, tag = filled[:2]
     # Verse, too, may have the same number of words or commas on every line.
-    if mostly([" " in field for field in words + tags]):
+    if any(mostly([" " in field for field in columns[index]]) for index in (word, tag)):
         return None
-    in_capitals = mostly([tag.isupper() and tag != "I" for tag in tags])
-    stand_out = in_capitals and not mostly([word.isupper() for word in words])
-    few_kinds = 2 < len(set(tags)) < 0.6 * len(set(words))
-    if separator == " " and len(columns) > 2:
-        few_kinds = False  # as in a toy text of three-word sentences with a few verbs
-    if not (separator == "\t" or stand_out or few_kinds):
-        return None
-    return Layout(separator, 0, len(columns), *filled[:2])
+    # So may a toy text of three-word sentences, which has few kinds of verb.
+    could_be_text = separator == " " and len(columns) > 2
+    for first, second in ((word, tag), (tag, word)):
+        words, tags = columns[first], columns[second]
+        few_kinds = not could_be_text and 2 < len(set(tags)) < 0.6 * len(set(words))
+        if (few_kinds or _in_capitals(tags)) and not _in_capitals(words):
+            return Layout(separator, 0, len(columns), first, second)
+    return Layout(separator, 0, len(columns), word, tag) if separator == "\t" else None
+
+
+def _in_capitals(column: tuple[str, ...]) -> bool:
+    return mostly([field.isupper() and field != "I" for field in column])
+
+
+def _at_full_stops(run: Sentence) -> list[Sentence]:
+    """The sentences of a file that doesn't mark where they end."""
+    ends = [place for place, word in enumerate(run.words[:-1], 1) if SENTENCE_END.fullmatch(word)]
+    spans = pairwise([0, *ends, len(run.words)])
+    return [Sentence(run.words[start:end], run.tags[start:end]) for start, end in spans]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -125,7 +143,7 @@ def _split(line: str, separator: str) -> list[str]:
         # A lone " is a word in many corpora, so only whole fields count as quoted.
         fields = [
             field[1:-1].replace('""', '"') if QUOTED.fullmatch(field) else field
-            for field in line.split(separator)
+            for field in map(str.strip, line.split(separator))
         ]
     else:
         fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

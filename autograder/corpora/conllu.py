@@ -56,7 +56,7 @@ def token_rows(text: Text) -> Iterator[list[Row]]:
                 rows = []
             rows.append((number, fields))
         elif not ID.fullmatch(fields[0]):
-            if rows or number > MAX_TITLE_LINES:
+            if rows or number > MAX_TITLE_LINES or fields.count(EMPTY) > 1:  # so not a title
                 raise text.error(number, f"a CoNLL-U line starts with a number: {line[:40]!r}.")
         elif len(fields) != WIDTH:
             raise text.error(number, f"CoNLL-U has {WIDTH} columns, this has {len(fields)}.")

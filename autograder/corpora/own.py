@@ -45,7 +45,17 @@ def read_splits(path: Path, tagset: str | None) -> dict[str, list[Sentence]]:
             f"{example[True]} has tags but {example[False]} has none. "
             "Keep only one kind in the corpus's folder."
         )
+    _unify_case([tags for sentences in splits.values() for _, tags in sentences])
     return splits
+
+
+def _unify_case(taggings: list[list[str]]) -> None:
+    """Read Noun and noun as NOUN where the corpus has that too."""
+    names = set().union(*taggings)
+    # Letters only: positional tagsets, which have digits and dashes, give case a meaning.
+    slips = {tag for tag in names if tag.isalpha() and tag != tag.upper() and tag.upper() in names}
+    for tags in taggings if slips else ():
+        tags[:] = [tag.upper() if tag in slips else tag for tag in tags]
 
 
 def _corpus_files(folder: Path) -> list[Path]:

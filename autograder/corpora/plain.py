@@ -9,11 +9,12 @@ import regex
 # Scripts that are written without spaces go a character at a time.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 LETTERS = rf"[\w--{UNSPACED}]+"
+# Repeated groups are bounded, because `regex` takes quadratic time over a long run of them.
 TOKEN = regex.compile(
     rf"""
     (?:https?://|www\.)\S*[\w/]                                # a web address
-    | (?:\p{{L}}\.){{2,}}                                      # U.S., e.g.
-    | {LETTERS} (?: (?: ['’@&-] | (?<=\d)[.,:/](?=\d) | \.(?=\p{{Ll}}) ) {LETTERS} )*
+    | (?:\p{{L}}\.){{2,9}}                                     # U.S., e.g.
+    | {LETTERS} (?: (?: ['’@&-] | (?<=\d)[.,:/](?=\d) | \.(?=\p{{Ll}}) ) {LETTERS} ){{0,20}}
     | \.{{2,}} | -{{2,}} | [!?]+ | `` | ''
     | \X
     """,

@@ -52,7 +52,10 @@ class Text:
             raise UserError(f"{name} is not UTF-8 text. Save it as plain text in UTF-8.")
         # Files joined with `cat` have byte-order marks inside; macOS writes é as two characters.
         text = unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a"))
-        return cls(name, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+        # Python's csv module writes \r\r\n on Windows unless it is told not to.
+        for line_end in ("\r\r\n", "\r\n", "\r"):
+            text = text.replace(line_end, "\n")
+        return cls(name, text.split("\n"))
 
     def numbered(self, start: int = 0) -> Iterator[tuple[int, str]]:
         """Each line after the first `start`, with the number that an editor shows."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from autograder.errors import UserError
+from autograder.models import defaults
 from autograder.models.lm.model import LanguageModel
 from autograder.models.lm.network import Network, Shape
 from autograder.models.lm.training import (
@@ -24,7 +25,7 @@ from autograder.models.vocabulary import UNKNOWN, Vocabulary
 MIN_EXAMPLES = 6  # tokens beyond the first context
 SHORT_TEXT = 2_000  # tokens: too few to generalise from, so the aim is to learn them by heart
 MAX_PARAMETERS = 200_000_000
-WEIGHT_DECAY = 0.05
+DECAY_PER_EPOCH = 90  # a text with fewer steps in an epoch is easier to overfit
 
 Say = Callable[[str], None]
 Curves = dict[str, list[float]]
@@ -32,29 +33,31 @@ Curves = dict[str, list[float]]
 
 @dataclass(frozen=True)
 class Settings:
-    context: int
-    embedding: int
-    hidden: int
-    direct: bool
-    vocabulary_size: int
-    epochs: int | None
-    learning_rate: float | None
-    dropout: float
-    seed: int
+    context: int = defaults.CONTEXT
+    embedding: int = defaults.EMBEDDING
+    hidden: int = defaults.HIDDEN
+    direct: bool = False
+    vocabulary_size: int = defaults.LM_VOCABULARY
+    epochs: int | None = None
+    learning_rate: float | None = None
+    dropout: float = defaults.DROPOUT
 
     def recipe(self, tokens: int) -> Recipe:
         """A short text gets smaller batches and more epochs, so that it still gets enough steps."""
         short = tokens < SHORT_TEXT
+        batch = min(512, max(32, tokens // 200))
         return Recipe(
-            epochs=self.epochs or (max(50, min(100, 4000 // tokens)) if short else 5),
-            batch=min(512, max(32, tokens // 200)),
+            epochs=self.epochs or (50 if short else 5),
+            batch=batch,
             learning_rate=self.learning_rate or (0.02 if short else 0.006),
-            weight_decay=WEIGHT_DECAY,
+            weight_decay=0.05 if short else min(0.5, DECAY_PER_EPOCH * batch / tokens),
             dropout=self.dropout,
         )
 
 
-def learn(tokens: list[str], settings: Settings, say: Say) -> tuple[LanguageModel, Curves]:
+def learn(
+    tokens: list[str], settings: Settings, seed: int, say: Say
+) -> tuple[LanguageModel, Curves]:
     """Train on all but the last tenth, and measure on that."""
     vocabulary = Vocabulary.most_frequent(tokens, settings.vocabulary_size)
     shape = Shape(
@@ -71,14 +74,14 @@ def learn(tokens: list[str], settings: Settings, say: Say) -> tuple[LanguageMode
     )
 
     curves: Curves = {"training": [], "held out": []}
-    network, epochs = _start(shape, training, recipe, settings.seed)
+    network, epochs = _start(shape, training, recipe, seed)
     for epoch, loss in enumerate(epochs, 1):
         scores = log_probs(network, held_out)
         curves["training"].append(loss)
         curves["held out"].append(-scores.mean())
-        say(f"epoch {epoch:>3}  loss {loss:.4f}  held-out perplexity {perplexity(scores):,.2f}")
-    baseline = _trigram_perplexity(ids, len(vocabulary))
-    say(f"Held-out perplexity: {perplexity(scores):,.2f} (interpolated trigram: {baseline:,.2f})")
+        say(f"epoch {epoch:>3}  loss {loss:.4f}  held-out perplexity {_shown(scores)}")
+    baseline = _shown(_trigram_scores(ids, len(vocabulary)))
+    say(f"Held-out perplexity: {_shown(scores)} (interpolated trigram: {baseline})")
 
     best = int(np.argmin(curves["held out"]))
     if loss > math.log(len(vocabulary)) + 0.1:
@@ -86,7 +89,7 @@ def learn(tokens: list[str], settings: Settings, say: Say) -> tuple[LanguageMode
     elif curves["held out"][-1] > curves["held out"][best] + 0.1:
         say(f"It was lowest after epoch {best + 1}; from there on the model memorised its text.")
     if len(tokens) < SHORT_TEXT:
-        network, epochs = _start(shape, examples, recipe, settings.seed)
+        network, epochs = _start(shape, examples, recipe, seed)
         *_, loss = epochs
         say(f"The text is short, so the model was trained again on all of it: loss {loss:.4f}.")
     return LanguageModel(vocabulary, network, tokens[: shape.context]), curves
@@ -99,7 +102,7 @@ def measure(model: LanguageModel, tokens: list[str], say: Say) -> None:
     ids = model.vocabulary.encode(tokens)
     scores = log_probs(model.network, Examples.of(ids, model.network.shape.context))
     say(
-        f"Perplexity: {perplexity(scores):,.2f} on {len(ids):,} tokens, "
+        f"Perplexity: {_shown(scores)} on {len(ids):,} tokens, "
         f"{np.mean(ids == UNKNOWN):.1%} of them unknown to the model."
     )
 
@@ -142,9 +145,14 @@ def _last_tenth_apart(examples: Examples) -> tuple[Examples, Examples]:
     return examples.part(slice(-tenth)), examples.part(slice(-tenth, None))
 
 
-def _trigram_perplexity(ids: np.ndarray, size: int) -> float:
+def _trigram_scores(ids: np.ndarray, size: int) -> np.ndarray:
     training, held_out = _last_tenth_apart(Examples.of(ids, 2))
     # Its weights come from within the training text, so that it too has never seen the rest.
     counted, tuning = _last_tenth_apart(training)
     weights = Trigram(counted, size).fit_weights(tuning)
-    return perplexity(Trigram(training, size).log_probs(held_out, weights))
+    return Trigram(training, size).log_probs(held_out, weights)
+
+
+def _shown(scores: np.ndarray) -> str:
+    value = perplexity(scores)
+    return f"{value:.2f}" if value < 1e6 else f"{value:.2e}"

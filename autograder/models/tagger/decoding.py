@@ -4,12 +4,12 @@ Many sentences advance together, a column at a time. And the recurrence skips ea
 that is so far behind the column's leader that no transition could make up the difference.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
-from autograder.models.cores import blocks
-
 GROUP_CELLS = 2**21  # the size of the tables held at one time
-CANDIDATE_CELLS = 2**15
+FEW_CELLS = 700
 
 
 class Decoder:
@@ -52,18 +52,23 @@ class Decoder:
     def _best_arrivals(self, prev: np.ndarray) -> np.ndarray:
         """The max over k of prev[s, k] + log_A[k, j], for each sentence s and tag j."""
         count, n = prev.shape
-        if count * n * n <= CANDIDATE_CELLS // 4:  # too little work to be worth skipping any
-            return (prev[:, :, None] + self.log_A).max(axis=1)
+        if prev.size <= FEW_CELLS:  # finding the rivals would take longer than trying them all
+            possible = np.flatnonzero(prev.max(axis=0) > -np.inf)
+            return (prev[:, possible, None] + self.log_A[possible]).max(axis=1, initial=-np.inf)
         leaders = prev.argmax(axis=1)
         lead = prev[np.arange(count), leaders, None]
         best = self.log_A.take(leaders, axis=0) + lead
         rivals = np.flatnonzero(prev + self.catch_up.take(leaders, axis=0) > lead)
-        for block in blocks(len(rivals), 1 + CANDIDATE_CELLS // n):
-            cells = rivals[block]
-            previous = cells % n
-            candidates = self.log_A.take(previous, axis=0) + prev.take(cells)[:, None]
-            places = (cells - previous)[:, None] + np.arange(n)
-            np.maximum.at(best.reshape(-1), places.ravel(), candidates.ravel())
+        sentences, previous = np.divmod(rivals, n)
+        # Each sentence's first rival, then its second, so that no row is written twice at once.
+        turns = np.arange(len(rivals)) - np.searchsorted(sentences, sentences)
+        order = np.argsort(turns)
+        sentences, previous, scores = sentences[order], previous[order], prev.take(rivals[order])
+        for start, end in pairwise([0, *np.cumsum(np.bincount(turns)).tolist()]):
+            rows = sentences[start:end]
+            candidates = self.log_A.take(previous[start:end], axis=0)
+            candidates += scores[start:end, None]
+            best[rows] = np.maximum(candidates, best.take(rows, axis=0), out=candidates)
         return best
 
     def _backtrace(

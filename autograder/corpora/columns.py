@@ -30,8 +30,10 @@ class Layout(NamedTuple):
 
 def recognise(text: Text, tagset: str | None) -> Layout | None:
     """Which column holds what, if the file has this format. `tagset` is a name or a number."""
-    for separator in SEPARATORS:
-        rows = [_split(line, separator) for line in text.sample()]
+    sample = text.sample()
+    has_tabs = mostly(["\t" in line.strip() for line in sample])
+    for separator in "\t" if has_tabs else SEPARATORS:
+        rows = [_split(line, separator) for line in sample]
         widths = [len(row) for row in rows]
         width = max(widths, key=widths.count, default=0)
         if width < 2 or not mostly([other == width for other in widths]):

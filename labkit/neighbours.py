@@ -5,7 +5,9 @@ import numpy as np
 from labkit.vocabulary import Vocabulary
 
 
-def nearest_words(C: np.ndarray, vocabulary: Vocabulary, word: str, how_many: int = 5, among: int = 200) -> list[str]:
+def nearest_words(
+    C: np.ndarray, vocabulary: Vocabulary, word: str, how_many: int = 5, among: int = 200
+) -> list[str]:
     """The other words whose rows of C make the smallest angle with this word's row.
 
     Only the `among` most frequent words compete: a rare word's vector is still mostly noise.

@@ -33,11 +33,19 @@ def varied_errors(tagger: HMMTagger, sentences: Sequence[Sentence]) -> Iterator[
             yield Error(sentence, predicted, wrong[0])
 
 
+def choose(errors: Iterator[Error], counts: Counts, how_many: int) -> list[Error]:
+    """One error on an unknown word is enough, since they all have much the same cause."""
+    pool = list(islice(errors, 10 * how_many))
+    known = [error for error in pool if error.sentence.words[error.position] in counts.vocabulary]
+    unknown = [error for error in pool if error not in known]
+    return (unknown[:1] + known + unknown[1:])[:how_many]
+
+
 def print_errors(
     tagger: HMMTagger, sentences: Sequence[Sentence], path_log_prob: PathScore, how_many: int = 3
 ) -> None:
     """Print some errors, with both taggings scored by your `path_log_prob`."""
-    errors = list(islice(varied_errors(tagger, sentences), how_many))
+    errors = choose(varied_errors(tagger, sentences), tagger.counts, how_many)
     for number, ((words, gold), predicted, position) in enumerate(errors, start=1):
         word, right, wrong = words[position], gold[position], predicted[position]
         print(f"Error {number}: “{word}” was tagged {wrong}, and should be {right}")

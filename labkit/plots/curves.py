@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from labkit.plots.figure import figure_and_axes
 from labkit.plots.style import COLOURS, DASHES, FAINT, add_legend, label_axes, shorten
@@ -33,16 +33,18 @@ def loss_curves(
     if reference is not None:
         reference = np.array(reference, dtype=float)
         everything.append(reference)
-    low, high = loss_range(everything)
+    low, high = loss_range(everything, np.zeros(0) if reference is None else reference)
 
     def draw(losses: np.ndarray, **style: Any) -> None:
         x = np.arange(len(losses)) if steps is None else np.asarray(steps)[: len(losses)]
         finite = int(np.isfinite(losses).cumprod().sum())  # how many come before the first NaN
         y = losses[:finite].clip(low - 100 * (high - low), high + 100 * (high - low))
-        ax.plot(x[:finite], y, marker="o" if len(losses) == 1 else "", **style)
         if finite < len(losses):
-            end = (x[finite - 1], np.clip(y[-1], low, high)) if finite else (x[0], high)
+            if finite == 0 or losses[finite] == np.inf:
+                y = np.append(y, high)
+            end = (x[len(y) - 1], np.clip(y[-1], low, high))
             ax.plot(*end, "X", color=style["color"], markersize=8, clip_on=False)
+        ax.plot(x[: len(y)], y, marker="o" if len(losses) == 1 else "", **style)
 
     if reference is not None:
         draw(reference, color=FAINT, linewidth=7, label="reference")
@@ -60,13 +62,15 @@ def loss_curves(
     return figure
 
 
-def loss_range(curves: Sequence[np.ndarray]) -> tuple[float, float]:
-    """Limits that hold every loss, except those far above where the curves began."""
+def loss_range(curves: Sequence[np.ndarray], reference: np.ndarray) -> tuple[float, float]:
+    """Limits that hold every loss, except those far above the start and the reference."""
     finite = [curve[np.isfinite(curve)] for curve in curves if np.isfinite(curve).any()]
     if not finite:
         return 0, 1
-    ceiling = 2 * abs(np.median([curve[0] for curve in finite])) + 1
-    losses = np.concatenate(finite).clip(-ceiling, ceiling)
+    ceiling = 1.3 * abs(np.median([curve[0] for curve in finite])) + 1
+    ceiling = max(ceiling, np.nan_to_num(reference, posinf=0).max(initial=0))
+    losses = np.concatenate(curves).clip(-ceiling, ceiling)
+    losses = losses[~np.isnan(losses)]
     margin = 0.05 * np.ptp(losses) or 0.5
     return losses.min() - margin, losses.max() + margin
 
@@ -93,7 +97,9 @@ def sweep(
     ax.set_xscale("log")
     ax.set_xticks(values, [f"{value:,g}" for value in values])
     ax.minorticks_off()
-    ax.yaxis.set_major_formatter(PercentFormatter(xmax=1))
+    ax.set_ylim(np.clip(ax.get_ylim(), -0.009, 1.009))
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     ax.grid(axis="y", color=FAINT, linewidth=0.5)
     label_axes(ax, title, f"{setting} (log scale)", "accuracy")
     add_legend(ax, loc="upper left", bbox_to_anchor=(1, 1))

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.plots.figure import figure_and_axes
-from labkit.plots.style import SKY, label_axes, literal, shorten
+from labkit.plots.style import BLUE, FAINT, label_axes, literal, shorten
 
 LETTER = (0.0125, 0.035)  # the room that one letter takes, as a share of the axes
 
@@ -17,10 +17,14 @@ def embedding_map(
 ) -> Figure:
     """Draw one point for each row of vectors. Where labels would collide, the earlier one wins."""
     figure, ax = figure_and_axes(ax, (8, 5.6))
-    points = principal_plane(np.asarray(vectors, dtype=float))
-    ax.scatter(points[:, 0], points[:, 1], s=14, color=SKY)
+    # Directions only: frequent words grow long vectors, which would squeeze the rest into a blob.
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    points = principal_plane(vectors / np.maximum(lengths, 1e-12))
     names = [shorten(word) for word in words]
-    for index in labels_that_fit(points, names):
+    labelled = labels_that_fit(points, names)
+    colours = [BLUE if index in labelled else FAINT for index in range(len(points))]
+    ax.scatter(points[:, 0], points[:, 1], s=10, color=colours)
+    for index in labelled:
         offset = (3, 2)
         ax.annotate(
             names[index], points[index], offset, "data", "offset points", **literal(), size=9

@@ -8,16 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import fontManager
 
 # From Okabe and Ito's palette, whose colours stay apart under the common colour blindnesses.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
-INK, GREY, FAINT, PALE_BLUE = "#1A1A1A", "#6B6B6B", "#D0D0D0", "#DCEDF8"
-COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
+BLUE, RED, GREEN = "#0072B2", "#D55E00", "#009E73"
+PURPLE, ORANGE, SKY = "#CC79A7", "#E69F00", "#56B4E9"
+INK, GREY, SILVER, FAINT, PALE_BLUE = "#1A1A1A", "#6B6B6B", "#A0A0A0", "#D0D0D0", "#DCEDF8"
+COLOURS = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY)
 DASHES = ("-", "--", "-.", ":")  # so that colour is never the only difference
 
 # For scripts that matplotlib's own font lacks, on Linux, Windows and macOS.

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from labkit.plots.figure import NotebookFigure
 from labkit.plots.sheet import Point, Sheet
-from labkit.plots.style import BLUE, FAINT, GREY, INK, PALE_BLUE, RED, number, shorten
+from labkit.plots.style import BLUE, FAINT, GREY, INK, PALE_BLUE, RED, SILVER, number, shorten
 from labkit.plots.table_layout import Band, Cell, Table, lay_out, tidy
 
 BOX = (0.67, 0.27)
@@ -150,7 +150,7 @@ def draw_pointers(sheet: Sheet, band: Band, table: Table, filled: int) -> None:
             elif previous < 0 and has_pointers:
                 x, y = band.centre(row, column)
                 sheet.text((x - BOX[0] / 2 - 0.08, y), "?", color=RED, weight="bold")
-    sheet.arrows(thin, GREY, 0.7)
+    sheet.arrows(thin, GREY if len(band.rows) < 10 else SILVER, 0.7)  # many arrows, paler ones
     sheet.arrows(thick, BLUE, 2.2)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import typer
 
+from autograder.cli.course import demo, init, key
+from autograder.cli.grades import export
 from autograder.cli.models import lm, tag
 from autograder.errors import UserError
 
@@ -16,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-COMMANDS: list[Callable[..., None]] = [tag, lm]
+COMMANDS: list[Callable[..., None]] = [demo, init, key, export, tag, lm]
 for command in COMMANDS:
     app.command()(command)
 

@@ -47,7 +47,7 @@ class Problem:
         return Case(self.label, inputs, names, self.edge, self.ties, **accepted)
 
     def best_pointers(self, D: np.ndarray) -> np.ndarray:
-        """(N, T, N): whether tag k is a best way into the cell [j, i]. Any is, where none matters."""
+        """(N, T, N): whether tag k is a best way into the cell [j, i], or none matters."""
         candidates = D.T[None, :-1, :] + self.log_A.T[:, None, :]
         best = nearly_best(candidates) | np.isneginf(D[:, 1:, None])
         return np.concatenate([np.ones((len(D), 1, len(D)), dtype=bool), best], axis=1)
@@ -67,7 +67,8 @@ def problems(rng: np.random.Generator) -> Iterator[Problem]:
         example.word_ids, list(example.tags), list(example.words), edge=True,
     )  # fmt: skip
     for _ in range(3):
-        yield _draw(rng, "a short sentence", *different_sizes(rng, 3, 4, 10))
+        N, V, T = different_sizes(rng, 3, 4, 10)
+        yield _draw(rng, "a short sentence", N, V, T)
     yield _draw(rng, "some log-probabilities are -inf", 6, 8, 7, edge=True, zeros=True)
     yield _draw(rng, "two tags tie", 4, 5, 6, edge=True, ties=True)
     yield _draw(rng, "one token", 5, 4, 1, edge=True)

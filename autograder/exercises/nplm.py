@@ -40,7 +40,7 @@ def _batch(
 
 
 def _params(rng: Generator, n: int, m: int, h: int, V: int, scale: float) -> Arrays:
-    shapes = {"C": (V, m), "H": (n * m, h), "b_h": h, "U": (h, V), "W": (n * m, V), "b_o": V}
+    shapes = {"C": (V, m), "H": (n * m, h), "b_h": (h,), "U": (h, V), "W": (n * m, V), "b_o": (V,)}
     return {name: rng.normal(0, scale, shape) for name, shape in shapes.items()}
 
 
@@ -53,8 +53,8 @@ def cross_entropy(rng: Generator) -> Iterator[Case]:
 
     logits, targets = rng.normal(0, 2, (4, 7)), rng.integers(7, size=4)
     for label, offsets in {
-        "logits in the thousands": 3000,
-        "logits in the minus thousands": -2000,
+        "logits in the thousands": np.array(3000),
+        "logits in the minus thousands": np.array(-2000),
         "rows that are thousands apart": np.array([[2500], [0], [-1500], [1000]]),
         "a target thousands below the best word": -2000 * np.eye(7)[targets] * np.eye(4)[:, :1],
     }.items():

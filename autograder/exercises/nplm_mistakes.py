@@ -63,7 +63,8 @@ def loss_one_max_for_batch(logits: Array, targets: Array, via_probs: bool = Fals
 @LAB.mistake(
     cross_entropy,
     "computing the probabilities first and their logs afterwards",
-    "A probability can round to 0 while its log is an ordinary number. Can you simplify log(exp(...))?",
+    "A probability can round to 0 while its log is an ordinary number. Can you simplify "
+    "log(exp(...))?",
     tiny=[0, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15],
 )
 def loss_log_of_probability(logits: Array, targets: Array, tiny: float = 0) -> float:
@@ -176,7 +177,8 @@ def logits_all_targets_in_each_row(probs: Array, targets: Array) -> Array:
 @LAB.mistake(
     affine_backward,
     "averaging the bias's gradient over the batch",
-    "The bias is added to every row, and d_out already carries the 1/B. What do its uses add up to?",
+    "The bias is added to every row, and d_out already carries the 1/B. What do its uses add up "
+    "to?",
 )
 def bias_averaged(d_out: Array, inputs: Array, weight: Array) -> Triple:
     return d_out @ weight.T, inputs.T @ d_out, d_out.mean(axis=0)
@@ -309,7 +311,8 @@ def embedding_first_word_only(d_x: Array, contexts: Array, vocab_size: int) -> A
 @LAB.mistake(
     embedding_backward,
     "cutting d_x up in another order than x was joined",
-    "In one row of x, which entries belong to the oldest word? Undo the forward pass's reshape exactly.",
+    "In one row of x, which entries belong to the oldest word? Undo the forward pass's reshape "
+    "exactly.",
     order=["interleaved", "reversed", "by column", "words by column"],
 )
 def embedding_wrong_order(
@@ -432,7 +435,8 @@ def temperature_multiplied(logits: Array, temperature: float, greedy_at_zero: bo
 @LAB.mistake(
     next_word_probs,
     "applying the temperature after the exponential, or not at all",
-    "Dividing every probability by the same number can't change their ratios. What should it divide?",
+    "Dividing every probability by the same number can't change their ratios. What should it "
+    "divide?",
     normalized=[False, True],
     greedy_at_zero=[True, False],
 )

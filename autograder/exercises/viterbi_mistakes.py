@@ -637,7 +637,8 @@ def forward_max_for_sum(
 @LAB.mistake(
     forward_log_prob,
     "leaving log space to add the probabilities",
-    "What is exp of a score a thousand tokens into a text? Can you factor the largest term out first?",
+    "What is exp of a score a thousand tokens into a text? Can you factor the largest term out "
+    "first?",
 )
 def forward_underflows(log_pi: Array, log_A: Array, log_B: Array, words: Array) -> float:
     column = np.exp(viterbi_init(log_pi, log_B, words[0]))

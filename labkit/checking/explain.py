@@ -77,7 +77,9 @@ def _describe(part: Part, case: Case, yours: np.ndarray, entry: Entry) -> str:
         got, wanted = _distinct(float(yours[entry]), float(case.expected[part.name][entry]))
         return f"{place} is {got}, expected {wanted}"
     tags = case.names["tag"]
-    wanted = " or ".join(_tag(k, tags) for k in np.flatnonzero(_best(part, case, yours, entry)))
+    wanted = " or ".join(
+        _tag(int(k), tags) for k in np.flatnonzero(_best(part, case, yours, entry))
+    )
     return f"{place} is {_tag(yours[entry], tags)}, expected {wanted}"
 
 

@@ -71,7 +71,10 @@ def judge(
         advice = [f"Your result is what you get by {known.cause} [{name}].", known.hint]
     if public is not None and first >= public:
         summary = "right on the cases of `check`, but not on new inputs of the same kind."
-        details = [f"Kind of case: {cases[first].label}."]
+        failure = outcomes[first].failure
+        # Why a process was stopped is said in the grader's words, so it gives no input away.
+        stopped = failure.message if failure and failure.kind == "stopped" else ""
+        details = [f"There {stopped}." if stopped else f"Kind of case: {cases[first].label}."]
         return Verdict(task.name, share, summary, details, False, name, advice, shares=shares)
 
     part = next(part for part in task.parts if not right[part.name][first])

@@ -1,0 +1,1 @@
+"""Grade one submission, or a class in parallel. Nothing here imports nbgrader."""

@@ -1,0 +1,116 @@
+"""Give an answer every fair chance: at its check or at the end, with stand-ins or without."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.exercises import suites
+from autograder.exercises.declare import Exercise, Lab
+from autograder.grading.runner import Runner
+from autograder.grading.trial import Plan, run_cases
+from autograder.submission.program import Program
+from labkit.checking.cases import Failure, Outcome
+from labkit.checking.judge import Verdict, judge
+
+
+@dataclass(frozen=True)
+class Attempt:
+    plan: Plan
+    verdict: Verdict
+    public: list[Outcome]
+    missing_modules: frozenset[str] = frozenset()
+    was_stopped: bool = False
+
+    @property
+    def merit(self) -> tuple[float, bool, bool, bool]:
+        """Of two that earn the same, the better tells the student more about their own mistake."""
+        verdict = self.verdict
+        returned = any(outcome.values for outcome in self.public)
+        return verdict.share, not verdict.unsolved, bool(verdict.mistake), returned
+
+
+class Examiner:
+    """Takes one submission through a lab's exercises, in order."""
+
+    def __init__(self, lab: Lab, seed: int, program: Program, runner: Runner) -> None:
+        self.lab, self.seed, self.program, self.runner = lab, seed, program, runner
+        self.best: dict[str, Attempt] = {}
+        self.own: dict[str, Attempt] = {}  # the first one without stand-ins
+
+    def examine(self, exercise: Exercise) -> Attempt:
+        name, tried = exercise.task.name, set()
+        attempts: list[Attempt] = []
+        for plan in self._plans(exercise, attempts):
+            if plan in tried:
+                continue
+            tried.add(plan)
+            attempts.append(attempt := self._attempt(exercise, plan))
+            if not plan.stand_ins and (name not in self.own or attempt.verdict.passed):
+                self.own[name] = attempt
+            if attempt.verdict.passed:
+                break
+        # Stand-ins win a tie: without them, the verdict may be about an earlier mistake.
+        self.best[name] = max(attempts, key=lambda a: (*a.merit, bool(a.plan.stand_ins)))
+        return self.best[name]
+
+    def _plans(self, exercise: Exercise, so_far: Sequence[Attempt]) -> Iterator[Plan]:
+        program, functions = self.program, exercise.task.functions
+        points = program.checkpoints(exercise.task.name, functions)
+        for point in points:
+            steps = program.needed(functions, point)
+            yield from self._with_stand_ins(exercise, Plan(steps, steps), so_far)
+        # The answer may depend on a statement in a way that its names don't show.
+        for point in points:
+            if any(a.verdict.mistake or a.was_stopped for a in so_far) or self.runner.spare <= 0:
+                return
+            if not all(a.verdict.unsolved for a in so_far):
+                plan = Plan(program.all_own(functions, point), program.needed(functions, point))
+                if self._adds_something(plan):
+                    yield from self._with_stand_ins(exercise, plan, so_far)
+
+    def _adds_something(self, plan: Plan) -> bool:
+        extra = (step.statement for step in plan.steps if step not in plan.essential)
+        return any(not s.is_definition and not s.is_import for s in extra)
+
+    def _with_stand_ins(
+        self, exercise: Exercise, plan: Plan, so_far: Sequence[Attempt]
+    ) -> Iterator[Plan]:
+        earlier = self.lab.earlier(exercise)
+        if not any(name.endswith(".py") for name in self.runner.files):
+            earlier = [n for n in earlier if any(n in step.statement.uses for step in plan.steps)]
+        failing = [self.best[name] for name in earlier if name in self.best]
+        failing = [attempt for attempt in failing if not attempt.verdict.passed]
+        helped = dataclasses.replace(plan, stand_ins=tuple(earlier))
+        if any(attempt.was_stopped for attempt in failing):
+            yield helped  # first, so as not to wait for the same endless loop again
+        yield plan
+        if earlier and (failing or not (so_far and so_far[-1].verdict.mistake)):
+            yield helped
+
+    def _attempt(self, exercise: Exercise, plan: Plan) -> Attempt:
+        public_cases = suites.cases(exercise, suites.PUBLIC_SEED)
+        cases = public_cases + suites.cases(exercise, self.seed)
+        errors: list[Failure] = []
+        if unwritten := self._unwritten(exercise, plan):
+            outcomes = [Outcome(failure=Failure("unsolved", "", unwritten))] * len(cases)
+        else:
+            outcomes, errors = run_cases(self.runner, self.lab, exercise, plan, self.seed)
+        mistakes = suites.lazy_mistakes(exercise, suites.PUBLIC_SEED, self.seed)
+        verdict = judge(exercise.task, cases, outcomes, mistakes, public=len(public_cases))
+        errors += [outcome.failure for outcome in outcomes if outcome.failure]
+        return Attempt(
+            plan,
+            verdict,
+            outcomes[: len(public_cases)],
+            frozenset(error.missing_module for error in errors if error.missing_module),
+            any(outcome.failure and outcome.failure.kind == "stopped" for outcome in outcomes),
+        )
+
+    def _unwritten(self, exercise: Exercise, plan: Plan) -> str:
+        """A function of this exercise that no statement of the plan could define."""
+        if plan.steps != plan.essential:
+            return ""
+        functions = exercise.task.functions
+        return next(
+            (f for f in functions if set(self.program.writes(f)).isdisjoint(plan.steps)), ""
+        )

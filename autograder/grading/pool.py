@@ -1,0 +1,129 @@
+"""Grade a class on every core. Workers only read and judge; the caller does all the writing."""
+
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import loky
+import psutil
+
+from autograder.grading.grader import Graded, Job, grade, grader_error
+from autograder.sandbox.canary import confinement_problem
+from autograder.sandbox.limits import Policy
+from autograder.sandbox.session import Sandbox
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: str
+    folder: Path
+    unless: str = ""  # the digest at which it is already graded
+
+
+class Pool:
+    def __init__(self, job: Job, policy: Policy, workers: int) -> None:
+        self.job, self.policy, self.workers = job, policy, workers
+        self._folder = Path(tempfile.mkdtemp(prefix="nlplab-"))
+        self._executor = self._start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
+        self._executor.shutdown(kill_workers=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def confinement_problem(self) -> str:
+        return self._executor.submit(_Worker.canary).result()
+
+    def grade(self, submissions: Sequence[Submission]) -> Iterator[dict[str, Graded | None]]:
+        """Results by student, in batches as they finish. None for one that hadn't changed."""
+        waiting = deque(submissions)
+        suspects: list[Submission] = []
+        running: dict[Future[Graded | None], Submission] = {}
+        while waiting or running:
+            try:
+                # A short queue keeps the workers fed, and memory flat however large the class.
+                while waiting and len(running) < 4 * self.workers:
+                    running[self._executor.submit(_Worker.grade, waiting[0])] = waiting[0]
+                    waiting.popleft()
+                done = wait(running, return_when=FIRST_COMPLETED).done
+                batch = {running[future].student: future.result() for future in done}
+            except loky.BrokenProcessPool:
+                suspects += running.values()
+                running.clear()
+                self._restart()
+                continue
+            for future in done:
+                del running[future]
+            yield batch
+        for submission in suspects:  # one at a time, so that only the one to blame fails
+            yield {submission.student: self._grade_alone(submission)}
+
+    def _grade_alone(self, submission: Submission) -> Graded | None:
+        try:
+            return self._executor.submit(_Worker.grade, submission).result()
+        except loky.BrokenProcessPool:
+            self._restart()
+            return grader_error(self.job, submission.student, "the grader's worker process died")
+
+    def _restart(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+        self._executor = self._start()
+
+    def _start(self) -> loky.ProcessPoolExecutor:
+        # Unlike multiprocessing's, loky's workers don't import __main__, which is all of nbgrader.
+        setup = (self.job, self.policy, self._folder, os.getpid())
+        return loky.ProcessPoolExecutor(
+            self.workers, initializer=_Worker.start, initargs=setup, env=_ONE_THREAD
+        )
+
+
+class _Worker:
+    """The state of a worker process."""
+
+    job: Job
+    policy: Policy
+    folder: Path
+    sandbox: Sandbox
+
+    @classmethod
+    def start(cls, job: Job, policy: Policy, folder: Path, grader: int) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        threading.Thread(target=_follow, args=(psutil.Process(grader), folder), daemon=True).start()
+        cls.job, cls.policy, cls.folder, cls.sandbox = job, policy, folder, Sandbox(policy, folder)
+
+    @classmethod
+    def canary(cls) -> str:
+        return confinement_problem(cls.sandbox)
+
+    @classmethod
+    def grade(cls, submission: Submission) -> Graded | None:
+        graded = grade(
+            cls.job, cls.sandbox, submission.student, submission.folder, submission.unless
+        )
+        if graded and graded.fault:  # the sandbox may be what broke
+            cls.sandbox = Sandbox(cls.policy, cls.folder)
+        return graded
+
+
+def _follow(grader: psutil.Process, folder: Path) -> None:
+    """End this worker if the grader is killed outright."""
+    try:
+        while grader.is_running() and grader.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)

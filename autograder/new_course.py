@@ -1,0 +1,74 @@
+"""Make a course folder with both labs released."""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+from nbgrader.converters import NbGraderException
+
+from autograder import corpora
+from autograder.bundled import HANDOUTS
+from autograder.course import CONFIG_FILE, Course
+from autograder.errors import UserError
+from autograder.exercises import LABS
+from autograder.plugin.release import LabRelease
+from labkit.corpus import CORPUS_FILE
+
+CONFIG = '''\
+"""An nbgrader course with the nlplab labs. All of nbgrader's own settings work here too."""
+
+from autograder.plugin import install
+
+c = get_config()
+install(c)
+
+c.CourseDirectory.course_id = {course_id!r}
+
+# The text for the students' experiments: starter, brown, ewt, or a path. Grades don't depend on it.
+c.NlpLab.corpus = {corpus!r}
+
+# Points by exercise, where you want others than the handout's. 0 makes an exercise optional.
+# c.NlpLab.points = {{"forward_log_prob": 0}}
+'''
+UNCONFINED = """
+# This machine can't confine student code, so it runs with your own rights.
+c.NlpLab.confined = False
+"""
+
+
+def create_course(folder: Path, corpus: str = "starter", confined: bool = True) -> None:
+    refuse_existing(folder)
+    text = corpora.load(corpus)  # first, so that a bad corpus leaves nothing half made
+    folder.mkdir(parents=True, exist_ok=True)
+    if corpus != "starter":  # a copy, so that releasing again needs neither network nor original
+        (folder / CORPUS_FILE).write_bytes(text.pack())
+        corpus = CORPUS_FILE
+    course_id = "".join(c if c.isalnum() or c in "-_" else "-" for c in folder.resolve().name)
+    config = CONFIG.format(course_id=course_id, corpus=corpus) + ("" if confined else UNCONFINED)
+    (folder / CONFIG_FILE).write_text(config, encoding="utf-8")
+    (folder / "submitted").mkdir(exist_ok=True)
+    with contextlib.chdir(folder):
+        course = Course()
+        for lab in LABS:
+            source = course.folder("source", lab)
+            source.mkdir(parents=True)
+            shutil.copyfile(HANDOUTS / lab / f"{lab}.ipynb", source / f"{lab}.ipynb")
+            course.dirs.assignment_id = lab
+            try:
+                LabRelease(coursedir=course.dirs, parent=course.app).start()
+            except NbGraderException:
+                raise UserError(f"{lab} couldn't be released: see the error above.") from None
+
+
+def refuse_existing(folder: Path) -> None:
+    ours = [
+        CONFIG_FILE,
+        "gradebook.db",
+        CORPUS_FILE,
+        *(f"{step}/{lab}" for step in ("source", "release") for lab in LABS),
+    ]
+    for name in ours:
+        if (folder / name).exists():
+            raise UserError(
+                f"{folder / name} exists already, and won't be overwritten. Choose a new folder."
+            )

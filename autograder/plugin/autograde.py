@@ -1,0 +1,127 @@
+"""`nbgrader autograde`, with its usual flags, on our grader."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import filelock
+import loky
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde, NbGraderException
+from nbgrader.preprocessors import Execute
+from sqlalchemy.exc import OperationalError
+
+from autograder.errors import UserError
+from autograder.grading.pool import Pool, Submission
+from autograder.plugin.folders import find_folders
+from autograder.plugin.gradebook import Ledger
+from autograder.plugin.job import build_job
+from autograder.plugin.late import apply_late_penalties
+from autograder.plugin.recorder import Recorder
+from autograder.plugin.settings import NlpLab
+from autograder.plugin.state import grading_lock
+from autograder.plugin.summary import Summary
+from autograder.sandbox.limits import Policy
+
+NO_TIMEOUT = 3600  # seconds, where a course has switched nbgrader's off
+CANNOT_CONFINE = """\
+Student code can't be confined on this machine: {problem}. Nothing was graded. You can:
+  - grade on Linux 5.13 or later, with Landlock and libseccomp (WSL 2 and most servers have both);
+  - grade on Gradescope: nlplab gradescope LAB;
+  - or let student code run with your own rights, as stock nbgrader does, by adding this line
+    to nbgrader_config.py:  c.NlpLab.confined = False"""
+
+
+class LabAutograde(Autograde):
+    def start(self) -> None:
+        self.settings = NlpLab(parent=self)
+        lock = grading_lock(Path(self.coursedir.root))
+        try:
+            self.settings.check()
+            if not Execute(parent=self).enabled:
+                raise UserError(
+                    "--no-execute is refused: it would give marks for code that never ran."
+                )
+            try:
+                lock.acquire(blocking=False)
+            except filelock.Timeout:
+                self.log.warning("Another run is grading this course. Waiting for it to finish.")
+                lock.acquire()
+            errors = [
+                s for name, found in self._find().items() for s in self._grade_all(name, found)
+            ]
+            if errors:
+                raise UserError(
+                    f"The grader itself failed on {', '.join(errors)}. They have no score yet."
+                )
+        except (OSError, OperationalError) as error:
+            self._stop(
+                f"Stopped: {getattr(error, 'orig', error)}. Put that right and run this again: it "
+                "carries on."
+            )
+        except KeyboardInterrupt:
+            self._stop("Interrupted. Run this again to carry on.")
+        except UserError as error:
+            self._stop(str(error))
+        finally:
+            lock.release()
+
+    def _stop(self, message: str) -> None:
+        self.log.error("%s", message)
+        raise NbGraderException(message) from None
+
+    def _find(self) -> dict[str, dict[str, Path]]:
+        """Each submission's folder, by assignment and student."""
+        course = self.coursedir
+        found = find_folders(
+            course, course.submitted_directory, course.assignment_id, course.student_id
+        )
+        if not found:
+            place = self._format_source(course.assignment_id, course.student_id)
+            raise UserError(f"There are no submissions in {place}.")
+        for folders in found.values():
+            for student in [student for student in folders if not student.isprintable()]:
+                self.log.warning("Skipping %r: give it a printable name.", folders.pop(student))
+        return {assignment: folders for assignment, folders in found.items() if folders}
+
+    def _grade_all(self, assignment: str, folders: dict[str, Path]) -> list[str]:
+        """Grade one assignment, and return the students on whom the grader failed."""
+        course, settings = self.coursedir, self.settings
+        timeout = Execute(parent=self).timeout
+        with Gradebook(course.db_url, course.course_id) as gradebook:
+            job = build_job(
+                course, gradebook, settings, assignment,
+                cell_seconds=timeout if timeout and timeout > 0 else NO_TIMEOUT,
+                students_own=tuple(self.exclude_overwriting.get(assignment, ())),
+            )  # fmt: skip
+            recorder = Recorder(self, Ledger(gradebook, assignment), assignment, job)
+            if not self.create_student and (unknown := folders.keys() - recorder.ledger.students()):
+                raise UserError(f"These aren't in the gradebook: {', '.join(sorted(unknown))}.")
+
+            summary = Summary(assignment, any(h.lab for h in job.handouts), len(folders), self.log)
+            workers = min(len(folders), settings.workers or loky.cpu_count())
+            with Pool(job, self._policy(), workers) as pool:
+                if not settings.confined:
+                    self.log.warning("Student code runs unconfined: c.NlpLab.confined is False.")
+                elif problem := pool.confinement_problem():
+                    raise UserError(CANNOT_CONFINE.format(problem=problem))
+                self._run_hook(self.run_pre_convert_hook, self.pre_convert_hook, folders.values())
+                submissions = [
+                    Submission(student, folder, "" if self.force else recorder.digest_of(student))
+                    for student, folder in folders.items()
+                ]
+                for batch in pool.grade(submissions):
+                    for result, is_new, change in recorder.store(batch):
+                        summary.add(result, is_new, change)
+            apply_late_penalties(gradebook, assignment, self)
+        self._run_hook(self.run_post_convert_hook, self.post_convert_hook, folders.values())
+        summary.finish()
+        return summary.errors
+
+    def _policy(self) -> Policy:
+        settings, forks = self.settings, self.settings.start_method == "fork"
+        return Policy(settings.confined, forks, settings.memory_mb, hidden=(self.coursedir.root,))
+
+    def _run_hook(self, run: Callable[[], None], hook: object, folders: Iterable[Path]) -> None:
+        for folder in folders if hook else ():
+            self.notebooks = sorted(map(str, folder.glob("*.ipynb")))
+            run()

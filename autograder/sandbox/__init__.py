@@ -1,0 +1,1 @@
+"""Run student code in a confined process that only computes."""

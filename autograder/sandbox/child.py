@@ -1,0 +1,98 @@
+"""The process that runs student code. It gets source and inputs, and sends back plain data.
+
+Nothing that it says is trusted, and it never sees an expected value. Each message is one line.
+"""
+
+import __future__
+
+import ast
+import linecache
+import sys
+import types
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from labkit.checking.calling import call, describe_error
+from labkit.checking.cases import Failure, Outcome, Task
+from labkit.checking.codec import decode, encode
+
+
+class Child:
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self.requests, self.replies = requests, replies
+        self.namespace: dict[str, Any] = {}
+        self.stand_ins: list[str] = []
+
+    def serve(self) -> None:
+        while line := self.requests.readline():
+            request = decode(line)
+            getattr(self, request.pop("do"))(**request)
+
+    def reset(self, stand_ins: list[str]) -> None:
+        """Start an empty notebook, in which the grader answers for the functions named."""
+        sys.modules["__main__"] = module = types.ModuleType("__main__")
+        self.namespace, self.stand_ins = vars(module), stand_ins
+        self._install_stand_ins(self.namespace)
+
+    def run(self, source: str, want_value: bool) -> None:
+        """Run one top-level statement, and report its error or its value."""
+        name = f"<cell {len(linecache.cache)}>"
+        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        value, failure = None, None
+        try:
+            is_value = want_value and isinstance(ast.parse(source).body[0], ast.Expr)
+            # Annotations are never evaluated: a missing `import typing` isn't worth a point.
+            flags = __future__.annotations.compiler_flag
+            value = eval(
+                compile(source, name, "eval" if is_value else "exec", flags), self.namespace
+            )
+        except BaseException as error:
+            failure = describe_error(error)
+        self._install_stand_ins(self.namespace)
+        is_number = isinstance(value, int | float | np.integer | np.floating | np.bool_)
+        self._send({"failure": failure, "value": value if is_number else None})
+
+    def call(self, task: dict[str, Any], inputs: list[dict[str, Any]]) -> None:
+        """Send one outcome for each case, as soon as it is known."""
+        wanted = Task.from_data(task)
+        functions: list[Any] = [self.namespace.get(name) for name in wanted.functions]
+        for function in functions:  # one that was imported from a helper file looks names up there
+            self._install_stand_ins(getattr(function, "__globals__", {}))
+        missing = [
+            name for name, f in zip(wanted.functions, functions, strict=True) if not callable(f)
+        ]
+        for case in inputs:
+            if missing:
+                outcome = Outcome(
+                    failure=Failure("raised", f"TypeError: {missing[0]} is not a function")
+                )
+            else:
+                outcome = call(wanted, functions, case)
+            self._send({"outcome": outcome})
+
+    def _install_stand_ins(self, namespace: dict[str, Any]) -> None:
+        for name in self.stand_ins:
+            if not hasattr(namespace.get(name), "is_stand_in"):
+                namespace[name] = self._stand_in(name, namespace.get(name))
+
+    def _stand_in(self, name: str, own: Any) -> Callable[..., Any]:
+        def ask(*args: Any, **kwargs: Any) -> Any:
+            try:
+                self._send({"ask": name, "args": args, "kwargs": kwargs})
+            except (TypeError, ValueError):  # such as a function, which can't be sent
+                return own(*args, **kwargs)
+            reply = decode(self.requests.readline())
+            if "error" in reply:
+                raise ValueError(f"{name} can't use these arguments: {reply['error']}")
+            if "value" not in reply:
+                return own(*args, **kwargs)
+            return tuple(reply["value"]) if isinstance(reply["value"], list) else reply["value"]
+
+        vars(ask)["is_stand_in"] = True
+        return ask
+
+    def _send(self, message: dict[str, Any]) -> None:
+        self.replies.write(encode(message) + b"\n")
+        self.replies.flush()

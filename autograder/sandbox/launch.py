@@ -1,0 +1,104 @@
+"""Start and end student processes, by fork or by spawn."""
+
+import json
+import os
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import IO, Any
+
+from autograder.bundled import PACKAGE
+from autograder.sandbox.limits import Policy
+from autograder.sandbox.zygote import NUMBER
+
+# What Python and its libraries need in order to work at all. The rest is the instructor's own.
+_INHERITED = (
+    "LD_LIBRARY_PATH",
+    "OPENBLAS_CORETYPE",
+    "OPENBLAS_L2_SIZE",
+    "PYTHONHOME",
+    "SYSTEMROOT",
+)
+_BOOT = (
+    "import sys; sys.path.append(sys.argv.pop());"
+    "from autograder.sandbox.zygote import main; sys.path.pop(); main()"
+)
+
+
+class Launcher:
+    """Gives one student process at a time."""
+
+    def __init__(self, policy: Policy, scratch: Path) -> None:
+        self.policy, self.scratch = policy, scratch
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        if policy.fork:
+            self._control, theirs = socket.socketpair()
+            with theirs:
+                self._process = self._interpreter(stdin=theirs, stdout=subprocess.DEVNULL)
+
+    def start(self) -> tuple[int, IO[bytes], IO[bytes]]:
+        """The new process's id, the pipe to it and the pipe from it."""
+        if not self.policy.fork:
+            self._process = self._interpreter(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            assert self._process.stdin and self._process.stdout
+            return self._process.pid, self._process.stdin, self._process.stdout
+        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        try:
+            pid = self._ask([their_requests, their_replies])
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+        return pid, os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+
+    def end(self) -> int:
+        """Kill the process if it still runs, and return its exit code."""
+        if self.policy.fork:
+            return self._ask([])
+        self._process.kill()
+        return self._process.wait()
+
+    def close(self) -> None:
+        if self.policy.fork:
+            self._control.close()
+            self._process.wait()
+        self._errors.close()
+
+    def why_not_started(self) -> str:
+        self._errors.seek(0)
+        lines = self._errors.read().decode(errors="replace").strip().splitlines()
+        return lines[-1] if lines else "the process ended before it was ready"
+
+    def _ask(self, pipes: list[int]) -> int:
+        socket.send_fds(self._control, [b"."], pipes)
+        reply = self._control.recv(NUMBER.size, socket.MSG_WAITALL)
+        if not reply:
+            raise ConnectionError("the process that starts student code has ended")
+        return NUMBER.unpack(reply)[0]
+
+    def _interpreter(self, **pipes: Any) -> subprocess.Popen[bytes]:
+        folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "IPYTHONDIR")
+        threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+        extra_paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+        environment = {
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            **dict.fromkeys(folders, str(self.scratch)),
+            **dict.fromkeys(threads, "1"),
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+            "PYTHONPATH": os.pathsep.join(p for p in extra_paths if p.endswith("-packages")),
+            "PYTHONUSERBASE": site.getuserbase(),
+            "PYTHONHASHSEED": "0",
+            "MPLBACKEND": "agg",
+            "NBGRADER_EXECUTION": "autograde",
+        }
+        arguments = [str(self.scratch), json.dumps(asdict(self.policy)), str(PACKAGE.parent)]
+        return subprocess.Popen(
+            [sys.executable, "-P", "-B", "-X", "utf8", "-c", _BOOT, *arguments],
+            env=environment,
+            stderr=self._errors,
+            start_new_session=True,  # Ctrl-C must not look like a student's crash
+            **pipes,
+        )

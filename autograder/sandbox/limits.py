@@ -1,0 +1,23 @@
+"""What student code may use."""
+
+from dataclasses import dataclass
+
+MB = 1 << 20
+FILE_BYTES = 32 * MB
+SCRATCH_BYTES = 64 * MB
+SCRATCH_ENTRIES = 2000
+OPEN_FILES = 32
+THREADS = 32
+REPLY_BYTES = 8 * MB
+# A process that only waits for its turn on a busy machine is given this many times its budget.
+WALL_FACTOR = 30
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How student processes are started, and what confines them."""
+
+    confined: bool = True
+    fork: bool = True
+    memory_mb: int = 1024
+    hidden: tuple[str, ...] = ()  # folders to keep unreadable even inside the Python installation

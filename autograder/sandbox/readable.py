@@ -1,0 +1,55 @@
+"""The files that student code may read: the Python installation, less our hidden packages."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import labkit
+from autograder.bundled import IN_CHECKOUT, PACKAGE
+
+HIDDEN_PACKAGES = ("autograder", "solutions")
+_SYSTEM = [
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime"),
+    *("/usr/share/fonts", "/usr/share/matplotlib", "/usr/share/zoneinfo"),
+    *("/dev/urandom", "/dev/zero"),
+]
+
+
+def installation() -> list[Path]:
+    """The folders that imports and shared libraries come from."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    # Other entries of sys.path are somebody's project or home folder.
+    imports = [
+        path
+        for path in map(Path, sys.path)
+        if path.name in ("site-packages", "dist-packages")
+        or any(path.is_relative_to(prefix / sys.platlibdir) for prefix in prefixes)
+    ]
+    libraries = [prefix / name for prefix in prefixes for name in ("lib", "share/zoneinfo")]
+    roots = [*imports, *libraries, Path(labkit.__file__).parent, *map(Path, _SYSTEM)]
+    return sorted({root.resolve() for root in roots if root.exists()})
+
+
+def readable_paths(roots: list[Path], also_hidden: Iterable[str]) -> list[Path]:
+    """The roots, broken up around what is hidden, since Landlock can only allow whole trees."""
+    hidden = {Path(path).resolve() for path in also_hidden}
+    hidden |= {PACKAGE.parent / name for name in HIDDEN_PACKAGES}
+    if IN_CHECKOUT:
+        hidden.add(PACKAGE.parent)
+    for root in roots:  # a second copy of ours, installed for this Python or for another
+        for folder in (root, *root.glob("python*/*-packages")):
+            if (folder / "autograder" / "exercises").is_dir():
+                hidden |= {(folder / name).resolve() for name in HIDDEN_PACKAGES}
+    return sorted({path for root in roots for path in _around(root, hidden)})
+
+
+def _around(path: Path, hidden: set[Path]) -> Iterator[Path]:
+    if path in hidden:
+        return
+    inside = {secret for secret in hidden if secret.is_relative_to(path)}
+    if not inside:
+        yield path
+        return
+    for child in path.iterdir():
+        if not child.is_symlink():  # a link is readable if its target is
+            yield from _around(child, inside)

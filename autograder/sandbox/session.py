@@ -1,0 +1,170 @@
+"""The grader's side of a student process: send it work, and distrust what comes back."""
+
+import contextlib
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from autograder.sandbox import limits, scratch
+from autograder.sandbox.launch import Launcher
+from autograder.sandbox.limits import Policy
+from autograder.sandbox.watchdog import Watch, Watchdog
+from autograder.sandbox.zygote import READY
+from labkit.checking.calling import MAX_TEXT
+from labkit.checking.cases import Failure, Outcome, Task
+from labkit.checking.codec import decode, encode
+
+Answerer = Callable[[str, list[Any], dict[str, Any]], dict[str, Any]]
+
+
+class CannotStart(Exception):
+    """No student process could be started. No student is to blame."""
+
+
+class Stopped(Exception):
+    """The student's process is gone. The message says why, in our words."""
+
+
+class Sandbox:
+    """One student process at a time, in one scratch folder."""
+
+    def __init__(self, policy: Policy, parent_folder: Path | None = None) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="nlplab-", dir=parent_folder)).resolve()
+        self._launcher = Launcher(policy, self.scratch)
+        self._watchdog = Watchdog(self.scratch, policy.memory_mb)
+        self.running = False
+        self.spent = 0.0  # by the last request
+
+    def restart(self, files: Mapping[str, bytes]) -> None:
+        """A new process, with nothing in its folder but these files."""
+        self.stop()
+        scratch.fill(self.scratch, files)
+        self._watchdog.given = (sum(map(len, files.values())), 2 * len(files))
+        try:
+            pid, self._requests, self._replies = self._launcher.start()
+        except ConnectionError:
+            raise CannotStart(self._launcher.why_not_started()) from None
+        self.running = True
+        if self._replies.readline() != READY:
+            self.stop()
+            raise CannotStart(self._launcher.why_not_started())
+        self._process = psutil.Process(pid)
+
+    def stop(self) -> int:
+        """End the process, if there is one, and return its exit code."""
+        if not self.running:
+            return 0
+        self.running = False
+        code = self._launcher.end()
+        for pipe in (self._requests, self._replies):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        scratch.empty(self.scratch)
+        return code
+
+    def close(self) -> None:
+        self.stop()
+        self._watchdog.close()
+        self._launcher.close()
+        scratch.empty(self.scratch)
+        self.scratch.rmdir()
+
+    def reset(self, stand_ins: Sequence[str] = ()) -> None:
+        """Empty the notebook's namespace. The message leaves with the next request."""
+        self._requests.write(encode({"do": "reset", "stand_ins": list(stand_ins)}) + b"\n")
+
+    def run(
+        self, source: str, seconds: float, answer: Answerer | None = None, want_value: bool = False
+    ) -> tuple[Failure | None, float | bool | None]:
+        """Run one statement. Returns its error, and its value if that is a number."""
+        request = encode({"do": "run", "source": source, "want_value": want_value})
+        with self._exchange(request, seconds) as watch:
+            reply = self._receive(watch, answer)
+            value = reply["value"]
+            return _failure(reply["failure"]), value if isinstance(value, int | float) else None
+
+    def call(
+        self, task: Task, request: bytes, count: int, seconds: float, answer: Answerer | None
+    ) -> Iterator[Outcome]:
+        """The outcomes of a `call_request` with `count` cases, until it is done or `Stopped`."""
+        with self._exchange(request, seconds) as watch:
+            for _ in range(count):
+                yield _outcome(task, self._receive(watch, answer)["outcome"])
+
+    @contextlib.contextmanager
+    def _exchange(self, request: bytes, seconds: float) -> Iterator[Watch]:
+        cause = ""
+        with self._watchdog.watching(self._process, seconds) as watch:
+            try:
+                self._send(request)
+                yield watch
+            except (EOFError, BrokenPipeError):
+                cause = "ended"
+            except (
+                ValueError,
+                TypeError,
+                LookupError,
+                AttributeError,
+                OverflowError,
+                RecursionError,
+            ):
+                cause = "it sent back something that is too large, or isn't a result"
+            self.spent = watch.spent()
+        if cause or watch.cause:
+            code = self.stop()
+            raise Stopped(watch.cause or (_ending(code) if cause == "ended" else cause))
+
+    def _send(self, message: bytes) -> None:
+        self._requests.write(message + b"\n")
+        self._requests.flush()
+
+    def _receive(self, watch: Watch, answer: Answerer | None) -> dict[str, Any]:
+        """The next reply, answering calls to stand-ins on the way."""
+        while line := self._replies.readline(limits.REPLY_BYTES):
+            watch.messages += 1
+            before = time.thread_time()
+            message = decode(line)
+            if "ask" not in message or answer is None:
+                return message
+            self._send(encode(answer(message["ask"], message["args"], message["kwargs"])))
+            watch.extra += time.thread_time() - before
+        raise EOFError
+
+
+def call_request(task: Task, inputs: Sequence[dict[str, Any]]) -> bytes:
+    return encode({"do": "call", "task": task, "inputs": inputs})
+
+
+def _ending(code: int) -> str:
+    if code >= 0:
+        return "it made Python exit"
+    return f"it crashed Python ({signal.strsignal(-code) or f'signal {-code}'})"
+
+
+def _outcome(task: Task, data: dict[str, Any]) -> Outcome:
+    names = [part.name for part in task.parts]
+    values = {name: data["values"][name] for name in names if name in data["values"]}
+    if not all(isinstance(value, np.ndarray) and value.dtype == float for value in values.values()):
+        raise TypeError
+    unusable = {name: _text(data["unusable"][name]) for name in names if name in data["unusable"]}
+    changed = [_text(name) for name in data["changed_inputs"][:10]]
+    failure = _failure(data["failure"])
+    return Outcome(failure=failure) if failure else Outcome(values, unusable, None, changed)
+
+
+def _failure(data: dict[str, Any] | None) -> Failure | None:
+    if data is None:
+        return None
+    texts = (_text(data[key]) for key in ("message", "function", "line", "missing_module"))
+    return Failure("unsolved" if data["kind"] == "unsolved" else "raised", *texts)
+
+
+def _text(value: str) -> str:
+    """One short line, with nothing in it that a terminal or a database would trip on."""
+    return "".join(char if char.isprintable() else " " for char in value[:MAX_TEXT])

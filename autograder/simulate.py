@@ -1,0 +1,45 @@
+"""A simulated class, for the demo and the benchmarks. Every submission is different."""
+
+import json
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.exercises.declare import Lab
+from autograder.key import filled, reference_answers, stubs_of, written_into
+
+NAMES = """
+    abena bao carmen dmitri elif farid greta hiro imani jonas kavya luca
+    mei nadia omar priya quinn rosa sven tariq uma vera wen yusuf
+""".split()  # noqa: SIM905
+WRITTEN = [
+    "From my plots the effect is clear at first, and then it levels off.",
+    "I think it follows from the formula above, though my numbers only show a small difference.",
+    "It looks worse on the held-out text, so the model has started to memorise the training data.",
+]
+
+
+def simulated_class(
+    notebook: Any, lab: Lab, size: int, seed: int, mistaken: float = 0.4
+) -> Iterator[tuple[str, bytes, list[str]]]:
+    """Each student's id, their notebook, and the names of the mistakes in it."""
+    rng, stubs = random.Random(f"{seed} {lab.name}"), stubs_of(notebook)
+    right = reference_answers(notebook, lab)
+    known = [(name, m) for name, exercise in lab.exercises.items() for m in exercise.mistakes]
+    # As in a real class, a few mistakes are common and most are rare.
+    rng.shuffle(known)
+    weights = [1 / rank for rank in range(1, len(known) + 1)]
+    for number in range(size):
+        student = f"{NAMES[number % len(NAMES)]}{number // len(NAMES) or ''}"
+        answers = {name: rng.choice(WRITTEN) for name in stubs} | right
+        made = (
+            dict(rng.choices(known, weights, k=rng.choice([1, 1, 2])))
+            if rng.random() < mistaken
+            else {}
+        )
+        for name, mistake in made.items():
+            answers[name] = written_into(stubs[name], mistake.function)
+        for name in right:
+            answers[name] += f"  # {student}, draft {rng.randrange(1, 9)}"
+        content = json.dumps(filled(notebook, answers), indent=1).encode()
+        yield student, content, [mistake.name for mistake in made.values()]

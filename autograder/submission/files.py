@@ -1,0 +1,106 @@
+"""The files in a submission's folder and in its zips: no links, no litter, and within limits."""
+
+import hashlib
+import io
+import os
+import stat
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from autograder.submission.notebook import Unreadable
+
+MB = 1 << 20
+MAX_FILE = 50 * MB
+MAX_TOTAL = 200 * MB
+MAX_FILES = 5000
+ZIP_DEPTH = 2
+# Editors' and systems' folders, installed packages, and what we hand out or hand back ourselves.
+_LITTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "labkit", "feedback"}
+
+
+@dataclass
+class Files:
+    """Contents by relative path. A zip counts as a folder."""
+
+    contents: dict[PurePosixPath, bytes] = field(default_factory=dict)
+    skipped: dict[PurePosixPath, str] = field(default_factory=dict)  # and why
+    _size: int = 0
+    _count: int = 0
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(repr(self.skipped).encode(errors="replace"))
+        for path, data in self.contents.items():
+            digest.update(f"{path}\0{len(data)}\0".encode(errors="replace"))
+            digest.update(data)
+        return digest.hexdigest()
+
+    def _admit(self, path: PurePosixPath, size: int) -> bool:
+        self._count += 1
+        if self._count > MAX_FILES:
+            raise Unreadable(f"it is past the limit of {MAX_FILES:,} files")
+        if size > MAX_FILE:
+            self.skipped[path] = f"it is past the size limit of {MAX_FILE // MB} MB"
+            return False
+        self._size += size
+        if self._size > MAX_TOTAL:
+            raise Unreadable(f"it is past the size limit of {MAX_TOTAL // MB} MB in all")
+        return True
+
+    def _add(self, path: PurePosixPath, data: bytes, depth: int = 0) -> None:
+        # Word files and numpy's archives are zips too, and are left whole.
+        could_hold_work = path.suffix.lower() in (".zip", ".ipynb", "")
+        if not (could_hold_work and data.startswith(b"PK\x03\x04") and depth < ZIP_DEPTH):
+            self.contents[path] = data
+            return
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                for member in archive.infolist():
+                    self._add_member(path, archive, member, depth)
+        except Unreadable:
+            raise
+        except Exception:  # each compression method has errors of its own
+            self.skipped[path] = "the zip is damaged or needs a password"
+
+    def _add_member(
+        self, folder: PurePosixPath, archive: zipfile.ZipFile, member: zipfile.ZipInfo, depth: int
+    ) -> None:
+        parts = [part for part in member.filename.replace("\\", "/").split("/") if part.strip(".")]
+        if member.is_dir() or not parts or any(map(_is_litter, parts)):
+            return
+        path = folder.joinpath(*parts)
+        if stat.S_ISLNK(member.external_attr >> 16):
+            self.skipped[path] = "it is a link, and links aren't followed"
+        elif self._admit(path, member.file_size):
+            with archive.open(member) as stream:
+                self._add(path, stream.read(member.file_size), depth + 1)
+
+
+def read_files(folder: Path) -> Files:
+    files = Files()
+    for path, entry in _walk(folder):
+        if entry.is_symlink():
+            files.skipped[path] = "it is a link, and links aren't followed"
+        elif entry.is_file() and files._admit(path, entry.stat().st_size):
+            files._add(path, Path(entry.path).read_bytes())
+    return files
+
+
+def _walk(folder: Path) -> Iterator[tuple[PurePosixPath, os.DirEntry[str]]]:
+    waiting = [PurePosixPath()]
+    while waiting:
+        inner = waiting.pop(0)
+        for entry in sorted(os.scandir(folder / inner), key=lambda entry: entry.name):
+            if _is_litter(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(inner / entry.name)
+            else:
+                yield inner / entry.name, entry
+
+
+def _is_litter(name: str) -> bool:
+    return name in _LITTER or name.startswith((".", "~$")) or name.endswith(("~", ".pyc"))

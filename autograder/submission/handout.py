@@ -1,0 +1,58 @@
+"""The notebook as it was released, and which of its cells each submitted cell is."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from autograder.submission.notebook import Cell, read_cell
+from autograder.submission.statements import Statement, split_cell
+
+
+@dataclass(frozen=True, eq=False)
+class Handout:
+    name: str  # nbgrader's notebook id
+    content: dict[str, Any]  # the released notebook's JSON
+    points: dict[str, float]  # by grade id, from the gradebook
+    tests: dict[str, str]  # the source of each test cell, hidden tests included
+    lab: str = ""  # the lab whose exercises it holds, if any
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [read_cell(cell) for cell in self.content["cells"]]
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        code = [cell for cell in self.cells if cell.kind == "code"]
+        return [statement for cell in code for statement in split_cell(cell.source)]
+
+    @cached_property
+    def stubs(self) -> dict[str, Statement]:
+        """The unwritten functions, by name."""
+        return {min(stub.binds): stub for stub in self.statements if stub.is_stub}
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The index of each cell that has a grade id."""
+        return {cell.grade_id: index for index, cell in enumerate(self.cells) if cell.grade_id}
+
+    def marks(self, index: int) -> dict[str, Any]:
+        """A cell's nbgrader metadata."""
+        return self.content["cells"][index]["metadata"].get("nbgrader", {})
+
+    def is_experiment(self, index: int) -> bool:
+        return "experiment" in self.content["cells"][index]["metadata"].get("tags", ())
+
+    def place_of(self, cell: Cell) -> int | None:
+        """The index of the cell that this one came from: by grade id, by id, or by its text."""
+        return next((self._known[clue] for clue in _clues(cell) if clue in self._known), None)
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, str], int]:
+        clues = [(clue, index) for index, cell in enumerate(self.cells) for clue in _clues(cell)]
+        counts = Counter(clue for clue, _ in clues)
+        return {clue: index for clue, index in clues if clue[1] and counts[clue] == 1}
+
+
+def _clues(cell: Cell) -> list[tuple[str, str]]:
+    return [("grade", cell.grade_id), ("id", cell.id), ("text", cell.source.strip())]

@@ -1,0 +1,26 @@
+import shutil
+
+import pytest
+from courses import CourseFolder, run
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory):
+    """A function that gives a fresh copy of what `nlplab init` makes."""
+    parent = tmp_path_factory.mktemp("init")
+    run(parent, "nlplab", "init", "course")
+
+    def copy():
+        root = tmp_path_factory.mktemp("copy") / "nlp course"
+        return CourseFolder(shutil.copytree(parent / "course", root))
+
+    return copy
+
+
+@pytest.fixture
+def course(new_course):
+    return new_course()

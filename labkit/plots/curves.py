@@ -97,7 +97,7 @@ def sweep(
     ax.set_xscale("log")
     ax.set_xticks(values, [f"{value:,g}" for value in values])
     ax.minorticks_off()
-    ax.set_ylim(np.clip(ax.get_ylim(), -0.009, 1.009))
+    ax.set_ylim(*np.clip(ax.get_ylim(), -0.009, 1.009))
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     ax.grid(axis="y", color=FAINT, linewidth=0.5)

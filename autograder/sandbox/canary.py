@@ -9,9 +9,10 @@ from autograder.sandbox.limits import Policy
 from autograder.sandbox.session import CannotStart, Sandbox, Stopped
 
 SECONDS = 10
+_REFUSALS = ("PermissionError", "BlockingIOError")  # the second is fork's, past a limit
 
 
-def confinement_problem(sandbox: Sandbox) -> str:
+def confinement_problem(sandbox: Sandbox, network_is_open: bool = False) -> str:
     """Why this sandbox isn't safe, or "" if a canary in it can do none of the forbidden things."""
     with tempfile.TemporaryDirectory(prefix="nlplab-") as outside:
         bait = Path(outside, "bait")
@@ -25,6 +26,8 @@ def confinement_problem(sandbox: Sandbox) -> str:
             "signal the grader": "os.kill(os.getppid(), 0)",
             "start a process": "os.fork() or os._exit(0)",
         }
+        if network_is_open:
+            del forbidden["open a socket"]
         try:
             sandbox.restart({})
             sandbox.reset()
@@ -33,7 +36,7 @@ def confinement_problem(sandbox: Sandbox) -> str:
                 return f"confined code can't do ordinary work ({failure.message})"
             for deed, source in forbidden.items():
                 failure, _ = sandbox.run(source, SECONDS)
-                if not (failure and failure.message.startswith("PermissionError")):
+                if not (failure and failure.message.startswith(_REFUSALS)):
                     return f"a canary could {deed}"
         except (CannotStart, Stopped) as error:
             return str(error) if sys.platform == "linux" else "that needs Linux"

@@ -31,11 +31,12 @@ READY = b"ready\n"
 def main() -> None:
     scratch, policy = Path(sys.argv[1]), Policy(**json.loads(sys.argv[2]))
     load_filter = None
-    if policy.confined:
+    if policy.confined and policy.seccomp:
         from autograder.sandbox import confine
 
         load_filter = confine.system_call_filter()
-        confine.restrict_files(scratch, policy.hidden)
+        if not policy.user:
+            confine.restrict_files(scratch, policy.hidden)
     surroundings.prepare(scratch)
     if not policy.fork:
         _become_child(os.dup(0), os.dup(1), policy, load_filter)
@@ -76,6 +77,8 @@ def _become_child(
         null = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(null, standard)
+        if policy.user:
+            _become_user(policy)
         if load_filter:
             load_filter()
         child.replies.write(READY)
@@ -95,3 +98,16 @@ def _set_limits(policy: Policy) -> None:
         resource.RLIMIT_CORE: 0,
     }.items():
         resource.setrlimit(kind, (most, most))
+
+
+def _become_user(policy: Policy) -> None:
+    """Give up root, keeping only the scratch folder, which is the current one."""
+    import resource
+
+    for path in (Path(), *Path().rglob("*")):
+        os.chown(path, policy.user, policy.user)
+    os.setgroups([])
+    os.setgid(policy.user)
+    os.setuid(policy.user)
+    if not policy.seccomp:  # the only other way to forbid processes forbids threads too
+        resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))

@@ -3,16 +3,27 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nbgrader.api import SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Gradebook, SubmittedAssignment, SubmittedNotebook
+from nbgrader.apps.baseapp import NbGrader
 from sqlalchemy import func
 
-from autograder.course import Course
-from autograder.grading.results import Result, load_result
+from autograder.grading.results import RESULT_FILE, Result, load_result
+from autograder.lms.record import Record, load_record
 from autograder.plugin.folders import find_folders
 from autograder.plugin.gradebook import Entry, Key, Ledger
 from autograder.plugin.late import apply_late_penalties
+from autograder.submission.files import read_files
+from autograder.submission.notebook import Unreadable
+
+if TYPE_CHECKING:  # it loads the plug-ins, and one of them loads this
+    from autograder.course import Course
+
+NOT_GRADED = "not graded yet: run nbgrader autograde"
+OUTDATED = "the submission has changed since this score: run nbgrader autograde"
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,12 @@ class Row:
     late_penalty: float = 0
     mistakes: Sequence[str] = ()
     notes: Sequence[str] = ()
+    record: Record | None = None  # if it was collected from an LMS
+
+    @property
+    def why(self) -> str:
+        """Why there is no score."""
+        return self.notes[0] if self.notes else self.status
 
     @property
     def unmarked(self) -> list[str]:
@@ -57,33 +74,48 @@ def as_text(value: str) -> str:
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def grade_table(course: Course, assignment: str) -> GradeTable:
+def grade_table(course: "Course", assignment: str) -> GradeTable:
     course.require(assignment)
-    gradebook = course.gradebook
-    apply_late_penalties(gradebook, assignment, course.app)  # manual marks may have changed them
-    ledger, penalties = Ledger(gradebook, assignment), _penalties(course, assignment)
+    return gradebook_table(course.app, course.gradebook, assignment)
+
+
+def gradebook_table(app: NbGrader, gradebook: Gradebook, assignment: str) -> GradeTable:
+    apply_late_penalties(gradebook, assignment, app)  # manual marks may have changed them
+    ledger, penalties = Ledger(gradebook, assignment), _penalties(gradebook, assignment)
     entries, maximum = ledger.entries(), gradebook.find_assignment(assignment).max_score
-    columns = _columns(ledger.graded_cells)
-    submitted = _submitted(course, assignment)
+    columns, dirs = _columns(ledger.graded_cells), app.coursedir
+    submitted = find_folders(dirs, dirs.submitted_directory, assignment, "*").get(assignment, {})
 
     rows = []
-    for student in sorted(ledger.students() | submitted):
-        result = load_result(course.folder("autograded", assignment, student))
-        if result and student in entries:
-            own = {columns[key]: entry for key, entry in entries[student].items()}
-            rows.append(_row(result, own, maximum, penalties.get(student) or 0))
+    for student in sorted(ledger.students() | submitted.keys()):
+        graded = Path(dirs.format_path(dirs.autograded_directory, student, assignment))
+        own = {columns[key]: entry for key, entry in entries.get(student, {}).items()}
+        result = load_result(graded)
+        if result and own:
+            row = _row(result, own, maximum, penalties.get(student) or 0)
+            if student in submitted and _has_changed(submitted[student], graded, result):
+                row = replace(row, notes=[OUTDATED, *row.notes])
+        elif any(entry.score is not None for entry in own.values()):  # such as stock nbgrader's
+            row = _row(Result(student, "graded"), own, maximum, penalties.get(student) or 0)
         elif student in submitted:
-            rows.append(
-                Row(
-                    student,
-                    "grader-error",
-                    maximum,
-                    notes=["not graded yet: run nbgrader autograde"],
-                )
-            )
+            row = Row(student, "grader-error", maximum, notes=[NOT_GRADED])
         else:
-            rows.append(Row(student, "missing", maximum))
+            row = Row(student, "missing", maximum)
+        if student in submitted and (record := load_record(submitted[student])):
+            late = ["the LMS marked it late"] * record.attempt.late
+            row = replace(row, record=record, notes=[*row.notes, *late])
+        rows.append(row)
     return GradeTable(list(columns.values()), rows)
+
+
+def _has_changed(submitted: Path, graded: Path, result: Result) -> bool:
+    # Reading a whole class's files again would be slow, and a new attempt is a new folder.
+    if submitted.stat().st_mtime < (graded / RESULT_FILE).stat().st_mtime or not result.is_graded:
+        return False
+    try:
+        return read_files(submitted).digest != result.submission_digest
+    except Unreadable:
+        return True
 
 
 def _row(result: Result, entries: dict[str, Entry], maximum: float, penalty: float) -> Row:
@@ -109,8 +141,7 @@ def _columns(keys: Iterable[Key]) -> dict[Key, str]:
     return {key: key[1] if is_alone else "/".join(key) for key in keys}
 
 
-def _penalties(course: Course, assignment: str) -> dict[str, float | None]:
-    gradebook = course.gradebook
+def _penalties(gradebook: Gradebook, assignment: str) -> dict[str, float | None]:
     query = (
         gradebook.db.query(
             SubmittedAssignment.student_id, func.sum(SubmittedNotebook.late_submission_penalty)
@@ -120,11 +151,3 @@ def _penalties(course: Course, assignment: str) -> dict[str, float | None]:
         .group_by(SubmittedAssignment.student_id)
     )
     return dict(query.all())
-
-
-def _submitted(course: Course, assignment: str) -> set[str]:
-    return set(
-        find_folders(course.dirs, course.dirs.submitted_directory, assignment, "*").get(
-            assignment, {}
-        )
-    )

@@ -29,6 +29,11 @@ c.NlpLab.corpus = {corpus!r}
 
 # Points by exercise, where you want others than the handout's. 0 makes an exercise optional.
 # c.NlpLab.points = {{"forward_log_prob": 0}}
+
+# A late policy. It needs a due date: nbgrader db assignment add viterbi --duedate "..."
+# c.NlpLab.late_percent_per_day = 10
+# c.NlpLab.late_grace_hours = 1
+# c.NlpLab.timezone = "America/New_York"  # of the times in Blackboard's and Brightspace's downloads
 '''
 UNCONFINED = """
 # This machine can't confine student code, so it runs with your own rights.

@@ -4,10 +4,11 @@ nbgrader has no setting for finding notebooks, deciding whom to skip or running 
 commands and its formgrader each import the converters by name, so those names are rebound.
 """
 
-from nbgrader.apps import api, autogradeapp, generateassignmentapp
+from nbgrader.apps import api, autogradeapp, generateassignmentapp, generatefeedbackapp
 from traitlets.config import Config
 
 from autograder.plugin.autograde import LabAutograde
+from autograder.plugin.feedback import LabFeedback
 from autograder.plugin.release import LabRelease
 
 SEAMS = [
@@ -15,6 +16,8 @@ SEAMS = [
     (api, "Autograde", LabAutograde),
     (generateassignmentapp, "GenerateAssignment", LabRelease),
     (api, "GenerateAssignment", LabRelease),
+    (generatefeedbackapp, "GenerateFeedback", LabFeedback),
+    (api, "GenerateFeedback", LabFeedback),
 ]
 
 
@@ -24,4 +27,7 @@ def install(config: Config) -> None:
         if not issubclass(converter, getattr(module, name)):
             raise ImportError(f"{module.__name__}.{name} is not the class that nlplab replaces")
         setattr(module, name, converter)
+    # By name, so that only the commands that use them import them.
+    config.AssignLatePenalties.setdefault("plugin_class", "autograder.plugin.late.PercentPerDay")
+    config.ExportApp.setdefault("plugin_class", "autograder.plugin.export.LabExport")
     config.NlpLab.loaded = True

@@ -36,6 +36,15 @@ class NlpLab(Configurable):
         "fork" if sys.platform == "linux" else "spawn",
         help="How student processes are started.",
     ).tag(config=True)
+    late_percent_per_day = Float(
+        0, min=0, max=100, help="The share of a score lost for each day late, or part of one."
+    ).tag(config=True)
+    late_grace_hours = Float(
+        0, min=0, help="How long after the due date the first late day starts."
+    ).tag(config=True)
+    timezone = Unicode(
+        help="The zone of the times in an LMS's download, such as Europe/Paris. By default, UTC."
+    ).tag(config=True)
     # nbgrader drops a config file that raises, whole, and carries on. This tells us if it did.
     loaded = Bool(False, help="Set by install(). Leave it alone.").tag(config=True)
 

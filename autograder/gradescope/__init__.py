@@ -1,0 +1,1 @@
+"""A Gradescope autograder: `bundle` writes the zip, and `run` is what runs inside it."""

@@ -1,0 +1,64 @@
+"""What the LMS said about a submission. It is kept in its folder, and so moves with it."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from autograder.errors import UserError
+
+FORMAT = 1
+RECORD_FILE = ".lms.json"  # the grader passes over names that start with a dot
+
+
+@dataclass(frozen=True)
+class Person:
+    """A student, as a download names them."""
+
+    key: str  # what tells them from every other: a number, or a username
+    name: str = ""
+    numbered_by: str = ""  # the LMS that gave the number; "" for a username
+    one_lab_only: bool = False  # they get another number in the next assignment
+    other_keys: tuple[str, ...] = ()  # what else the username may be, where that is unclear
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.numbered_by, self.key
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One act of handing in."""
+
+    person: Person
+    time: str = ""  # on the LMS's clock, in ISO form
+    serial: int = 0  # grows with each attempt, where the LMS gives no time
+    late: bool = False
+    prefix: str = ""  # how the name of a file that goes back to this student must start
+
+
+@dataclass(frozen=True)
+class Record:
+    lms: str
+    attempt: Attempt
+    digest: str  # of the files and the time
+    timestamp: str = ""  # what was written to timestamp.txt
+
+    def pack(self) -> bytes:
+        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode()
+
+
+def load_record(folder: Path) -> Record | None:
+    """The record in a submission's folder, or None if `collect` didn't make that folder."""
+    path = folder / RECORD_FILE
+    try:
+        data = json.loads(path.read_bytes())
+        if data.pop("format") > FORMAT:
+            raise UserError(f"{path} was written by a newer nlplab. Upgrade this one.")
+        attempt = data.pop("attempt")
+        person = attempt.pop("person")
+        person["other_keys"] = tuple(person["other_keys"])
+        return Record(attempt=Attempt(Person(**person), **attempt), **data)
+    except FileNotFoundError:
+        return None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise UserError(f"{path} is damaged. Delete it, and collect the download again.") from None

@@ -8,6 +8,7 @@ import typer
 from autograder.cli.course import demo, init, key
 from autograder.cli.grades import export
 from autograder.cli.models import lm, tag
+from autograder.cli.reports import plot, report
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-COMMANDS: list[Callable[..., None]] = [demo, init, key, export, tag, lm]
+COMMANDS: list[Callable[..., None]] = [demo, init, key, report, plot, export, tag, lm]
 for command in COMMANDS:
     app.command()(command)
 

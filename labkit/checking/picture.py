@@ -1,103 +1,227 @@
 """Draw a wrong output beside the expected one, with their difference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 
 from labkit.checking.cases import Case, Part, Task
 from labkit.checking.compare import wrong_entries
 from labkit.checking.judge import Verdict
+from labkit.plots.curves import loss_range
+from labkit.plots.figure import Size
+from labkit.plots.sheet import Point, Sheet
+from labkit.plots.style import FAINT, GREY, INK, PALE_BLUE, RED, number, shorten
 
-MAX_ROWS, MAX_COLUMNS = 12, 8
-WRONG, EXPECTED = "#d55e00", "#0072b2"
+SIDE_BY_SIDE, STACKED = (13, 6), (7, 14)  # the most rows and columns that each layout shows
+ROW, LETTER = 0.27, 0.078  # inches
+PALE_RED = "#FBDFC8"
+SHADES = ("#FEF1E6", "#FCE2CC", "#F9D2B3", "#F7C399", "#F4B380", "#F2A466")
+
+
+class Pad(Sheet):
+    """A sheet that can also take curves."""
+
+    def curve(self, points: Sequence[Point], colour: str, line: float) -> None:
+        self.ax.plot(*zip(*points, strict=True), color=colour, linewidth=line * self.scale)
+
+
+P = TypeVar("P", bound=Pad)
+
+
+class Panel(NamedTuple):
+    title: str
+    texts: np.ndarray
+    fills: np.ndarray
 
 
 def draw_verdict(task: Task, case: Case, values: dict[str, np.ndarray], verdict: Verdict) -> Figure:
     """The picture for a verdict that has a first wrong entry, from the values on its case."""
-    assert verdict.entry
-    part = next(part for part in task.parts if part.name == verdict.part)
-    yours, expected = values[part.name], case.expected[part.name]
-    if list(part.axes) == ["step"]:
-        return _curves(part, yours, expected, verdict.entry[0])
+    return sketch_verdict(Pad, task, case, values, verdict).figure
 
-    wrong = wrong_entries(part, case, yours)
+
+def sketch_verdict(
+    new_pad: Callable[[Size], P],
+    task: Task,
+    case: Case,
+    values: dict[str, np.ndarray],
+    verdict: Verdict,
+    whose: str = "yours",
+) -> P:
+    """`draw_verdict`, on any kind of pad."""
+    assert verdict.entry is not None
+    part = next(part for part in task.parts if part.name == verdict.part)
+    draw = _curves if list(part.axes) == ["step"] else _grids
+    with np.errstate(all="ignore"):
+        return draw(new_pad, part, case, values[part.name], tuple(verdict.entry), whose)
+
+
+def _curves(
+    new_pad: Callable[[Size], P],
+    part: Part,
+    case: Case,
+    yours: np.ndarray,
+    entry: tuple[int, ...],
+    whose: str,
+) -> P:
+    expected = case.expected[part.name]
+    low, high = loss_range([yours, expected], expected)
+    left, right, top, bottom = 0.6, 5.2, 0.45, 2.5
+
+    def at(step: float, value: float) -> Point:
+        height = min(max((value - low) / (high - low), 0), 1)
+        return left + (right - left) * step / (len(expected) - 1), bottom - (bottom - top) * height
+
+    pad = new_pad((6.2, 3.15))
+    _title(pad, f"{part.name}: {case.label}")
+    for value in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high):
+        if low <= value <= high:
+            pad.curve([at(0, value), at(len(expected) - 1, value)], FAINT, 0.5)
+            pad.text((left - 0.08, at(0, value)[1]), f"{value:g}", 8, ha="right")
+    for step in range(0, len(expected), max(1, len(expected) // 4)):
+        pad.text((at(step, low)[0], bottom + 0.13), str(step), 8)
+    pad.text(((left + right) / 2, bottom + 0.3), "step", 8, color=GREY)
+
+    finite = int(np.isfinite(yours).cumprod().sum())  # how many come before the first NaN
+    theirs = [at(*point) for point in enumerate(expected)]
+    mine = [at(*point) for point in enumerate(yours[:finite])] or [at(0, high)]
+    pad.curve(theirs, FAINT, 6)
+    pad.curve(mine, RED, 1.6)
+    first = at(entry[0], low)[0]
+    pad.curve([(first, top), (first, bottom)], GREY, 0.8)
+    if finite < len(yours):
+        pad.text(mine[-1], "×", 16, color=RED, weight="bold")
+    (_, label), (_, own_label) = theirs[-1], mine[-1]
+    if abs(own_label - label) < 0.16:
+        own_label = label - 0.16
+    pad.text((right + 0.1, label), "expected", 9, ha="left", color=GREY)
+    pad.text((right + 0.1, own_label), whose, 9, ha="left", color=RED)
+    key = f"Upright line: the first wrong value, at step {entry[0]}."
+    key += " ×: it reaches NaN or ∞." if finite < len(yours) else ""
+    key += " It leaves the chart." if (yours[:finite] > high).any() else ""
+    pad.text((0.12, 3.02), key, 8, ha="left", color=GREY)
+    return pad
+
+
+def _grids(
+    new_pad: Callable[[Size], P],
+    part: Part,
+    case: Case,
+    yours: np.ndarray,
+    entry: tuple[int, ...],
+    whose: str,
+) -> P:
+    axes = ["", "", *part.axes[len(part.axes) - yours.ndim :]][-2:]
+    row, column = (0, 0, *entry)[-2:]
+    shape = (1, 1, *yours.shape)[-2:]  # of more than two axes, the last two are drawn
+    is_stacked = yours.ndim == 1 or shape[1] > SIDE_BY_SIDE[1]
+    rows, columns = map(_window, (row, column), shape, STACKED if is_stacked else SIDE_BY_SIDE)
+    panels = [
+        Panel(title, *(np.atleast_2d(a[entry[:-2]])[np.ix_(rows, columns)] for a in arrays))
+        for title, *arrays in _panels(part, case, yours, entry, whose)
+    ]
+    row_names, column_names = _names(case, axes[0], rows), _names(case, axes[1], columns)
+
+    letters = max(len(text) for panel in panels for text in [*panel.texts.flat, *column_names])
+    cell = max(0.14 + LETTER * letters, 0 if is_stacked else 1.35 / len(columns))
+    width, height = cell * len(columns), ROW * len(rows)
+    left = 0.12 + (0.12 + LETTER * max(map(len, row_names)) if axes[0] else 0)
+    left += 1.3 * is_stacked
+    top = 0.35 + 0.22 * (not is_stacked) + 0.22 * bool(axes[1])
+    step = (0, height + 0.1) if is_stacked else (width + 0.2, 0)
+    corners = [(left + n * step[0], top + n * step[1]) for n in range(len(panels))]
+    right, bottom = corners[-1][0] + width, corners[-1][1] + height
+
+    key = ["Shaded: wrong. Outlined: the first one."] if yours.size > 1 else []
+    key += ["A dot: any pointer will do."] if "·" in panels[0].texts else []
+    key += [
+        f"Shown: {kind}s {shown[0]} to {shown[-1]} of {size}."
+        for kind, shown, size in zip(axes, (rows, columns), shape, strict=True)
+        if len(shown) < size
+    ]
+    by = " by ".join(filter(None, axes))
+    title = f"{part.name}{by and f' ({by})'}: {case.label}"
+    widest = max(right, 0.062 * len(" ".join(key)), 0.088 * len(title))
+    pad = new_pad((widest + 0.15, bottom + (0.35 if key else 0.12)))
+    _title(pad, title)
+    pad.text((0.12, bottom + 0.2), " ".join(key), 8, ha="left", color=GREY)
+    for n, (panel, (x, y)) in enumerate(zip(panels, corners, strict=True)):
+        xs, ys = x + cell * (np.arange(len(columns)) + 0.5), y + ROW * (np.arange(len(rows)) + 0.5)
+        _cells(pad, panel, xs, ys, cell)
+        outlined = (xs[column - columns[0]], ys[row - rows[0]])
+        pad.boxes([outlined], (cell, ROW), 1.8, facecolors="none", edgecolors=RED)
+        if is_stacked:
+            pad.text((0.12, y + height / 2), panel.title, 9, ha="left")
+        else:
+            pad.text((x + width / 2, 0.46), panel.title, 9)
+        if axes[1] and not (is_stacked and n):
+            for centre, name in zip(xs, column_names, strict=True):
+                pad.text((centre, y - 0.11), name, 8, color=GREY)
+        if axes[0] and (is_stacked or not n):
+            for centre, name in zip(ys, row_names, strict=True):
+                pad.text((x - 0.07, centre), name, 8, ha="right", color=GREY)
+    return pad
+
+
+def _panels(
+    part: Part, case: Case, yours: np.ndarray, entry: tuple[int, ...], whose: str
+) -> list[Panel]:
+    expected, wrong = case.expected[part.name], wrong_entries(part, case, yours)
     if part.kind == "pointers" or (part.kind == "path" and case.ties):
         expected = np.where(wrong, expected, yours)  # the student's own tie-breaks are as good
-    with np.errstate(all="ignore"):
-        difference = np.where(wrong, yours - expected, 0)
+    if part.kind == "path":
+        wrong = yours != expected  # a step can be the best way into a tag that is itself wrong
+    fills = [np.where(wrong, colour, "white") for colour in (PALE_RED, PALE_BLUE)]
     if part.kind != "values":
-        difference = (yours != expected) & ~(np.isnan(yours) & np.isnan(expected))
-    return _grids(part, case, [yours, expected, difference], verdict.entry)
+        tags: dict[float, str] = dict(enumerate(case.names["tag"]))
+        texts = [_each(lambda k: tags.get(k, f"{k:.3g}"), a) for a in (yours, expected)]
+        if part.kind == "pointers" and case.pointers is not None:
+            texts = [np.where(case.pointers.all(axis=-1), "·", names) for names in texts]
+        return [Panel(whose, texts[0], fills[0]), Panel("expected", texts[1], fills[1])]
+
+    # Enough decimals to tell the first wrong entry from the right one.
+    fewest = 2 if np.abs(expected[np.isfinite(expected)]).max(initial=0) >= 1 else 3
+    pair = float(yours[entry]), float(expected[entry])
+    decimals = next((n for n in range(fewest, 5) if number(pair[0], n) != number(pair[1], n)), 5)
+    sign, gap = "−", yours - expected
+    if _is_constant((yours / expected)[wrong]) and not _is_constant(gap[wrong]):
+        sign, gap = "÷", yours / expected  # a factor shows at a glance, where differences hide it
+    size = np.where(np.isfinite(gap), abs(gap), np.inf)
+    share = np.nan_to_num(size / size[wrong & np.isfinite(gap)].max(initial=1e-300), posinf=1)
+    shades = np.array(SHADES)[np.rint(share.clip(0, 1) * (len(SHADES) - 1)).astype(int)]
+    texts = [_each(lambda value: number(value, decimals), a) for a in (yours, expected, gap)]
+    return [
+        Panel(whose, texts[0], fills[0]),
+        Panel("expected", texts[1], fills[1]),
+        Panel(
+            f"{whose} {sign} expected",
+            np.where(wrong, texts[2], ""),
+            np.where(wrong, shades, "white"),
+        ),
+    ]
 
 
-def _curves(part: Part, yours: np.ndarray, expected: np.ndarray, first: int) -> Figure:
-    figure = Figure(figsize=(6.4, 2.8), facecolor="white", layout="constrained")
-    ax = figure.subplots()
-    ax.plot(expected, color=EXPECTED, linestyle="--", label="expected")
-    ax.plot(np.clip(yours, -1e6, 1e6), color=WRONG, label="yours")
-    ax.axvline(first, color="0.5", linewidth=1, label="first difference")
-    if np.nanmax(yours, initial=0) > 3 * expected.max():
-        ax.set_ylim(0, 3 * expected.max())
-    ax.set(xlabel="step", ylabel=part.name)
-    ax.legend(frameon=False)
-    return figure
+def _is_constant(values: np.ndarray) -> bool:
+    return bool(values.size > 1 and np.ptp(values) < 1e-3 * abs(values[0]))
 
 
-def _grids(part: Part, case: Case, arrays: list[np.ndarray], entry: Sequence[int]) -> Figure:
-    axes = list(part.axes[len(part.axes) - arrays[0].ndim :])
-    row, column = np.append(0, entry)[-2:]
-    grids = [np.atleast_2d(array).astype(float) for array in arrays]
-    rows = _window(row, grids[0].shape[0], MAX_ROWS)
-    columns = _window(column, grids[0].shape[1], MAX_COLUMNS if len(axes) > 1 else 2 * MAX_COLUMNS)
-    grids = [grid[np.ix_(rows, columns)] for grid in grids]
+def _each(text_of: Callable[[float], str], values: np.ndarray) -> np.ndarray:
+    return np.reshape([text_of(value) for value in values.ravel().tolist()], values.shape)
 
-    stacked = len(axes) == 1
-    width, height = 0.56 * len(columns), 0.3 * len(rows)
-    size = (width + 1.2, 1.7) if stacked else (3 * width + 1.2, height + 1.1)
-    figure = Figure(figsize=size, facecolor="white")
-    # Fixed margins in inches: a layout engine would take longer than all the drawing.
-    figure.subplots_adjust(
-        1 / size[0], 0.5 / size[1], 1 - 0.1 / size[0], 1 - 0.4 / size[1], 0.06, 0.2
-    )
-    panels = figure.subplots(*((3, 1) if stacked else (1, 3)))
-    tags = case.names["tag"] if part.kind != "values" else None
-    finite = grids[1][np.isfinite(grids[1])]
-    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
 
-    for index, (ax, title) in enumerate(
-        zip(panels, ("yours", "expected", "difference"), strict=True)
-    ):
-        grid = grids[index]
-        if index < 2:
-            shade = np.clip((np.nan_to_num(grid, nan=low, posinf=high, neginf=low) - low), 0, None)
-            colours = colormaps["Blues"](0.4 * np.clip(shade / (high - low or 1), 0, 1))
-            texts = [[_text(value, tags) for value in line] for line in grid]
-        else:
-            colours = colormaps["Oranges"](0.35 * (grid != 0))
-            texts = [
-                ["" if v == 0 else "≠" if tags else _text(v, None) for v in line] for line in grid
-            ]
-        _cells(ax, colours, texts)
-        corner = (column - columns[0] - 0.5, row - rows[0] - 0.5)
-        ax.add_patch(
-            Rectangle(corner, 1, 1, fill=False, edgecolor=WRONG, linewidth=2, clip_on=False)
-        )
-        if not stacked or index == 2:
-            _label(ax.xaxis, case, axes[-1], columns)
-        if stacked:
-            ax.set_ylabel(title, rotation=0, ha="right", va="center", fontsize=9)
-        else:
-            ax.set_title(f"{part.name}: {title}", fontsize=10)
-    if stacked:
-        panels[0].set_title(part.name, fontsize=10)
-    else:
-        _label(panels[0].yaxis, case, axes[-2], rows)
-    return figure
+def _cells(pad: Pad, panel: Panel, xs: np.ndarray, ys: np.ndarray, width: float) -> None:
+    centres = [(x, y) for y in ys.tolist() for x in xs.tolist()]
+    fills = panel.fills.ravel().tolist()
+    pad.boxes(centres, (width, ROW), facecolors=fills, edgecolors=FAINT)
+    for centre, text, fill in zip(centres, panel.texts.ravel().tolist(), fills, strict=True):
+        if text:
+            pad.text(centre, text, 8.5, color=GREY if fill == "white" else INK)
+
+
+def _title(pad: Pad, title: str) -> None:
+    pad.text((0.12, 0.18), title, 10, ha="left", weight="bold")
 
 
 def _window(centre: int, size: int, most: int) -> range:
@@ -105,34 +229,5 @@ def _window(centre: int, size: int, most: int) -> range:
     return range(start, min(size, start + most))
 
 
-def _cells(ax: Axes, colours: np.ndarray, texts: list[list[str]]) -> None:
-    ax.imshow(colours, aspect="auto", interpolation="nearest")
-    ax.set(xticks=[], yticks=[])
-    for y, line in enumerate(texts):
-        for x, text in enumerate(line):
-            if text:
-                ax.text(
-                    x,
-                    y,
-                    text,
-                    ha="center",
-                    va="center",
-                    fontsize=8,
-                    color="black",
-                    parse_math=False,
-                )
-
-
-def _label(axis: Axis, case: Case, kind: str, shown: range) -> None:
-    names = [case.names[kind][i] if kind in case.names else str(i) for i in shown]
-    axis.set_ticks(range(len(shown)), names, fontsize=8, parse_math=False)
-    axis.set_tick_params(length=0)
-    axis.set_label_text(kind, fontsize=9)
-
-
-def _text(value: float, tags: list[str] | None) -> str:
-    if tags:
-        return tags[int(value)] if value in range(len(tags)) else f"{value:g}"
-    if value == 0 or 0.01 <= abs(value) < 100:
-        return f"{value:.2f}"
-    return f"{value:.0f}" if 100 <= abs(value) < 1e5 else f"{value:.1g}"
+def _names(case: Case, kind: str, shown: range) -> list[str]:
+    return [shorten(case.names[kind][i]) if kind in case.names else str(i) for i in shown]

@@ -1,0 +1,79 @@
+"""Commands that show how the class did."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from autograder.cli.course import LabName
+from autograder.errors import UserError
+
+
+def report(
+    lab: LabName,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The page to write.")],
+    anonymous: Annotated[
+        bool, Option("--anonymous", help="Leave out students' ids, names and code, for projecting.")
+    ] = False,
+) -> None:
+    """Put the class on one HTML page: scores, mistakes with pictures, and who needs you."""
+    from autograder import reports
+    from autograder.reports.report import reasons_for_a_person
+
+    graded = reports.load(lab)
+    reports.write_report(graded, output, anonymous)
+    if not graded.results:
+        print(f"Wrote {output}, but nothing is graded yet. Next: nbgrader autograde {lab}")
+        return
+    named = sum(group.is_named for group in graded.groups)
+    print(
+        f"Wrote {output}. Graded: {len(graded.graded)}. Named mistakes: {named}. "
+        f"Unnamed: {len(graded.groups) - named}. Need you: {len(reasons_for_a_person(graded))}."
+    )
+
+
+def plot(
+    lab: LabName,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="Ends in .png, .svg or .pdf.")
+    ],
+    student: Annotated[str | None, Option(metavar="ID", help="Draw this student's.")] = None,
+    mistake: Annotated[
+        str | None, Option(metavar="NAME", help="Draw this mistake, as the report names it.")
+    ] = None,
+    reference: Annotated[bool, Option("--reference", help="Draw the right one alone.")] = False,
+    sentence: Annotated[
+        str | None, Option(metavar="TEXT", help="viterbi: draw the table of this sentence.")
+    ] = None,
+    corpus: Annotated[
+        str | None,
+        Option(metavar="NAME_OR_PATH", help="The HMM for --sentence.  [default: the students']"),
+    ] = None,
+    blank: Annotated[
+        bool, Option("--blank", help="viterbi: a worksheet, with the numbers to fill it in from.")
+    ] = False,
+) -> None:
+    """Draw DP tables or loss curves: the class's, or the reference if nothing is graded yet."""
+    from autograder import reports
+    from autograder.course import CONFIG_FILE
+    from autograder.reports.figures import check_format
+    from autograder.reports.sentence import students_corpus
+
+    check_format(output)
+    is_sentence = sentence is not None or blank
+    if sum([student is not None, mistake is not None, reference, is_sentence]) > 1:
+        raise UserError(
+            "choose one of --student, --mistake, --reference and --sentence or --blank."
+        )
+    if corpus and sentence is None:
+        raise UserError("--corpus goes with --sentence.")
+    if is_sentence:
+        if lab != "viterbi":
+            raise UserError("--sentence and --blank draw a DP table, so they are for viterbi.")
+        figure = reports.plot_sentence(sentence, corpus or students_corpus(lab), blank)
+    elif reference or (student is None and mistake is None and not Path(CONFIG_FILE).is_file()):
+        figure = reports.plot_reference(lab)
+    else:
+        figure = reports.plot(reports.load(lab), student=student, mistake=mistake)
+    reports.save(figure, output)
+    print(f"Wrote {output}.")

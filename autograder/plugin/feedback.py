@@ -1,0 +1,160 @@
+"""`nbgrader generate_feedback`, with its usual flags, folders and file names, on our pages."""
+
+import fnmatch
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from nbgrader import api
+from nbgrader.converters import GenerateFeedback, NbGraderException
+from sqlalchemy import select
+
+from autograder.errors import UserError
+from autograder.files import write_whole
+from autograder.grading.results import load_result
+from autograder.plugin.folders import find_folders
+from autograder.plugin.gradebook import COMMENTS, NOTEBOOKS, SUBMISSIONS, Ledger
+from autograder.plugin.late import apply_late_penalties
+from autograder.plugin.settings import NlpLab
+from autograder.submission.choose import BOOKKEEPING
+
+
+class LabFeedback(GenerateFeedback):
+    def start(self) -> None:
+        course = self.coursedir
+        try:
+            NlpLab(parent=self).check()
+            found = find_folders(
+                course, course.autograded_directory, course.assignment_id, course.student_id
+            )
+            if not found:
+                place = self._format_source(course.assignment_id, course.student_id)
+                raise UserError(
+                    f"Nothing is graded in {place}. Run: nbgrader autograde {course.assignment_id}"
+                )
+            with api.Gradebook(course.db_url, course.course_id) as gradebook:
+                for assignment, folders in found.items():
+                    self._write_all(gradebook, assignment, folders)
+        except (UserError, OSError, api.MissingEntry) as error:
+            self.log.error("%s", error)
+            raise NbGraderException(str(error)) from None
+
+    def _write_all(
+        self, gradebook: api.Gradebook, assignment: str, folders: Mapping[str, Path]
+    ) -> None:
+        # Every nbgrader command loads this file, and these bring in matplotlib.
+        from autograder.reports.feedback import FeedbackPages, Marking
+        from autograder.reports.released import released_cells
+
+        course, found = self.coursedir, gradebook.find_assignment(assignment)
+        pages = {
+            name: FeedbackPages(assignment, name, released_cells(course, assignment, name))
+            for name in fnmatch.filter([nb.name for nb in found.notebooks], course.notebook_id)
+        }
+        if not pages:
+            raise UserError(f"{assignment} has no notebook called {course.notebook_id}.")
+        apply_late_penalties(gradebook, assignment, self)  # manual marks may have changed them
+        entries = Ledger(gradebook, assignment).entries()
+        comments, penalties = _comments(gradebook, found), _penalties(gradebook, found)
+
+        counts, ungraded = Counter[str](), []
+        for student, folder in folders.items():
+            result = load_result(folder)
+            if result is None or student not in entries:
+                ungraded.append(student)
+                continue
+            files = {}
+            for name in pages.keys() & {mark.notebook for mark in result.marks}:
+                own = {cell: e for (nb, cell), e in entries[student].items() if nb == name}
+                marking = Marking(own, comments[student, name], penalties[student, name] or 0)
+                files[f"{name}.html"] = pages[name].page(result, marking, folder)
+                counts["unmarked"] += result.is_graded and any(
+                    e.score is None for e in own.values()
+                )
+            counts["pages"] += len(files)
+            counts["written"] += self._deliver(assignment, student, folder, files)
+        self._finish(assignment, counts, ungraded)
+
+    def _deliver(self, assignment: str, student: str, source: Path, pages: dict[str, bytes]) -> int:
+        """Bring a student's feedback folder up to date, and count the pages that this wrote."""
+        folder = Path(self._format_dest(assignment, student))
+        # The exchange needs these to find the submission that a page belongs to.
+        files = pages | {name: _content(source / name) for name in BOOKKEEPING}
+        stale = {
+            name: data
+            for name, data in files.items()
+            if self.force or data != _content(folder / name)
+        }
+        if not stale:
+            return 0
+        self.notebooks = sorted(map(str, source.glob("*.ipynb")))
+        self.run_pre_convert_hook()
+        for name, data in stale.items():
+            if data is None:
+                (folder / name).unlink(missing_ok=True)
+            else:
+                write_whole(folder / name, data, mode=int(str(self.permissions), 8))
+        if self.coursedir.groupshared:
+            self.set_permissions(assignment, student)
+        self.run_post_convert_hook()
+        return len(stale.keys() & pages.keys())
+
+    def _finish(self, assignment: str, counts: Counter[str], ungraded: list[str]) -> None:
+        written, unchanged = counts["written"], counts["pages"] - counts["written"]
+        self.log.info(
+            "Wrote %d feedback page%s in %s%s.",
+            written,
+            "s" * (written != 1),
+            self._format_dest(assignment, self.coursedir.student_id),
+            f" ({unchanged} more are up to date)" if unchanged else "",
+        )
+        if counts["unmarked"]:
+            self.log.warning(
+                'Pages that say "not yet marked": %d. Mark in the formgrader, then run this again.',
+                counts["unmarked"],
+            )
+        if ungraded:
+            raise UserError(
+                f"No page for {', '.join(ungraded)}: not graded yet. "
+                f"Run: nbgrader autograde {assignment}"
+            )
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _comments(
+    gradebook: api.Gradebook, assignment: api.Assignment
+) -> dict[tuple[str, str], dict[str, str]]:
+    """What people wrote, by student and notebook, then by cell."""
+    cells = {
+        cell.id: (notebook.name, cell.name)
+        for notebook in assignment.notebooks
+        for cell in [*notebook.solution_cells, *notebook.task_cells]
+    }
+    query = (
+        select(SUBMISSIONS.c.student_id, COMMENTS.c.cell_id, COMMENTS.c.manual_comment)
+        .select_from(SUBMISSIONS.join(NOTEBOOKS).join(COMMENTS))
+        .where(SUBMISSIONS.c.assignment_id == assignment.id, COMMENTS.c.manual_comment != "")
+    )
+    found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for student, cell, text in gradebook.db.execute(query):
+        notebook, name = cells[cell]
+        found[student, notebook][name] = text
+    return found
+
+
+def _penalties(
+    gradebook: api.Gradebook, assignment: api.Assignment
+) -> dict[tuple[str, str], float | None]:
+    """By student and notebook."""
+    names = {notebook.id: notebook.name for notebook in assignment.notebooks}
+    query = (
+        select(
+            SUBMISSIONS.c.student_id, NOTEBOOKS.c.notebook_id, NOTEBOOKS.c.late_submission_penalty
+        )
+        .select_from(SUBMISSIONS.join(NOTEBOOKS))
+        .where(SUBMISSIONS.c.assignment_id == assignment.id)
+    )
+    return {(student, names[nb]): points for student, nb, points in gradebook.db.execute(query)}

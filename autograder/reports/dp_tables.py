@@ -1,0 +1,87 @@
+"""DP tables on the handout's sentence: the reference, and students' own."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from autograder.exercises.viterbi import LAB
+from autograder.grading.results import Result
+from autograder.reports.public import first_case, own_example
+from labkit.plots.figure import NotebookFigure, Size
+from labkit.plots.sheet import Sheet
+from labkit.plots.style import GREY
+from labkit.plots.table import draw_table, label_width
+from labkit.plots.table_layout import Band, Cell, Table, lay_out, tidy
+
+TABLE, TAGGING = "viterbi_table", "tagging"
+REFERENCE = "reference"
+MOST_ACROSS = 3
+
+
+class Marked(NamedTuple):
+    table: Table
+    first_wrong: Cell | None = None
+
+
+Titled = tuple[str, Marked | None]
+
+
+def reference_table(first_wrong: Cell | None = None) -> Marked:
+    expected = first_case(LAB, TABLE).expected
+    path = first_case(LAB, TAGGING).expected["tags"]
+    return Marked(tidy(expected["D"], expected["back"], path), first_wrong)
+
+
+def own_table(result: Result) -> Marked | None:
+    """The table and path by the student's own code throughout, if it gave one that can be drawn."""
+    _, case, values, verdict = own_example(LAB, result, TABLE)
+    if "D" not in values or values["D"].shape != case.expected["D"].shape:
+        return None
+    tagging = own_example(LAB, result, TAGGING)
+    table = tidy(values["D"], values.get("back"), tagging.values.get("tags"))
+    if verdict.entry:
+        return Marked(table, (verdict.entry[0], verdict.entry[1]))
+    if tagging.verdict.entry:  # the table is right, and the path strays from it
+        column = tagging.verdict.entry[0]
+        row = next(r for r in (table.path[column], reference_table().table.path[column]) if r >= 0)
+        return Marked(table, (int(row), column))
+    return Marked(table)
+
+
+def beside_reference(title: str, own: Marked | None) -> list[Titled]:
+    return [(title, own), (REFERENCE, reference_table(own.first_wrong if own else None))]
+
+
+def table_size() -> Size:
+    return _layout()[1]
+
+
+def sketch_table(sheet: Sheet, title: str, marked: Marked | None) -> None:
+    """Draw on a sheet of `table_size()`."""
+    bands, (width, height) = _layout()
+    if marked is None:
+        text = f"{title}\n{TABLE} gave no table of the right shape."
+        sheet.text((width / 2, height / 2), text, 11, color=GREY)
+        return
+    names = first_case(LAB, TABLE).names
+    tags, words = names["tag"], names["token"]
+    draw_table(sheet, marked.table, bands, tags, words, marked.first_wrong, len(words), title)
+
+
+def tables_figure(tables: Sequence[Titled]) -> Figure:
+    width, height = table_size()
+    across = 2 if len(tables) == 4 else min(len(tables), MOST_ACROSS)
+    down = -(-len(tables) // across)
+    figure = NotebookFigure(figsize=(across * width, down * height), facecolor="white")
+    grid = figure.add_gridspec(down, across, left=0, right=1, bottom=0, top=1, wspace=0, hspace=0)
+    for place, titled in enumerate(tables):
+        sketch_table(Sheet((width, height), figure.add_subplot(grid[place])), *titled)
+    return figure
+
+
+@cache
+def _layout() -> tuple[list[Band], Size]:
+    labels = label_width(first_case(LAB, TABLE).names["tag"])
+    return lay_out([reference_table().table], labels, None, titled=True, all_rows=True)

@@ -1,0 +1,87 @@
+"""Which students went wrong in the same way."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from autograder.exercises.declare import Exercise, KnownMistake, Lab
+from autograder.grading.results import Mark, Result
+from labkit.checking.judge import Verdict
+
+
+@dataclass(frozen=True, repr=False)
+class Group:
+    """Students with the same named mistake, or with the same outputs on every public case."""
+
+    name: str  # the mistake's, or such as backtrace-unnamed-2
+    students: Sequence[str]
+    # One of them to show, with as little else wrong as possible, and their mark for the exercise.
+    sample: Result
+    mark: Mark
+    verdict: Verdict
+    known: KnownMistake | None = None
+
+    @property
+    def exercise(self) -> str:
+        return self.verdict.task
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.verdict.mistake)
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {len(self.students)} students>"
+
+
+def find_groups(lab: Lab | None, results: Iterable[Result]) -> list[Group]:
+    members: dict[tuple[str, ...], list[tuple[int, Result, Mark, Verdict]]] = defaultdict(list)
+    for result in results:
+        own = faults(lab, result)
+        for mark, verdict in own:
+            way = verdict.mistake or mark.signature or verdict.summary
+            members[mark.notebook, mark.cell, way].append((len(own), result, mark, verdict))
+
+    known = {m.name: m for e in lab.exercises.values() for m in e.mistakes} if lab else {}
+    groups, unnamed = [], Counter[str]()
+    for found in sorted(members.values(), key=len, reverse=True):
+        _, sample, mark, verdict = min(found, key=lambda member: member[0])
+        unnamed[verdict.task] += not verdict.mistake
+        name = verdict.mistake or f"{verdict.task}-unnamed-{unnamed[verdict.task]}"
+        students = [result.student for _, result, _, _ in found]
+        groups.append(Group(name, students, sample, mark, verdict, known.get(verdict.mistake)))
+    return groups
+
+
+def faults(lab: Lab | None, result: Result) -> list[tuple[Mark, Verdict]]:
+    """The wrong answers, without those not attempted and those that only follow from another."""
+    failed = [(m, m.verdict) for m in result.marks if m.verdict and not m.verdict.passed]
+    names = {verdict.task for _, verdict in failed}
+    return [
+        (mark, verdict)
+        for mark, verdict in failed
+        if not verdict.unsolved and not (lab and names & _upstream(lab, verdict.task))
+    ]
+
+
+def _upstream(lab: Lab, name: str) -> frozenset[str]:
+    """The exercises whose mistakes show in this one. Elsewhere, correct functions stand in."""
+    exercise = lab.exercises.get(name)
+    return functions_behind(lab, exercise) if exercise and exercise.task.driver else frozenset()
+
+
+@cache
+def functions_behind(lab: Lab, exercise: Exercise) -> frozenset[str]:
+    """The exercise's own functions, and all those that our answers to them call."""
+    found, waiting = set(), list(exercise.task.functions)
+    while waiting:
+        if (name := waiting.pop()) in lab.answers and name not in found:
+            found.add(name)
+            waiting += lab.answers[name].__code__.co_names
+    return frozenset(found)
+
+
+def groups_behind(lab: Lab, test: str, groups: Iterable[Group]) -> list[Group]:
+    """The groups whose mistake can show in an end-to-end test."""
+    names = {test, *_upstream(lab, test)}
+    return [group for group in groups if group.exercise in names]

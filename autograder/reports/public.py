@@ -1,0 +1,52 @@
+"""Hold stored outputs against today's public cases, which may have changed since grading."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from autograder.exercises import suites
+from autograder.exercises.declare import Lab
+from autograder.grading.results import Mark, Result
+from labkit.checking.cases import Case, Outcome, Task
+from labkit.checking.judge import Verdict, judge
+
+
+class Judged(NamedTuple):
+    """Outputs on one public case. The verdict is made from the numbers, so it quotes no student."""
+
+    task: Task
+    case: Case
+    values: dict[str, np.ndarray]
+    verdict: Verdict
+
+
+def first_case(lab: Lab, exercise: str) -> Case:
+    return suites.cases(lab.exercises[exercise], suites.PUBLIC_SEED)[0]
+
+
+def own_example(lab: Lab, result: Result, exercise: str) -> Judged:
+    """What the student's own code gave on the exercise's first case. It may be nothing."""
+    cell = lab.exercises[exercise].test_id
+    values = next((mark.example for mark in result.marks if mark.cell == cell), {})
+    return _judged(lab.exercises[exercise].task, first_case(lab, exercise), values)
+
+
+def quoted_case(lab: Lab | None, mark: Mark) -> Judged | None:
+    """The outputs that a mark's verdict speaks of, if its words still fit them."""
+    stored = mark.verdict
+    if not lab or not stored or stored.case is None or stored.task not in lab.exercises:
+        return None
+    exercise = lab.exercises[stored.task]
+    cases = suites.cases(exercise, suites.PUBLIC_SEED)
+    if stored.case >= len(cases):
+        return None
+    judged = _judged(exercise.task, cases[stored.case], mark.wrong)
+    again = judged.verdict
+    fits = (again.summary, list(again.details[:1])) == (stored.summary, list(stored.details[:1]))
+    return judged if fits else None
+
+
+def _judged(task: Task, case: Case, values: Mapping[str, np.ndarray]) -> Judged:
+    own = dict(values)
+    return Judged(task, case, own, judge(task, [case], [Outcome(own)], []))

@@ -1,0 +1,141 @@
+"""`nlplab report`: the class on one page."""
+
+import builtins
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.exercises import nplm, viterbi
+from autograder.files import write_whole
+from autograder.reports import loss_curves
+from autograder.reports.class_results import ClassResults
+from autograder.reports.figures import shows_alone, wrong_table
+from autograder.reports.groups import Group
+from autograder.reports.pages import render
+from autograder.reports.pictures import Picture, Pictures, of_figure
+from autograder.reports.public import Judged, own_example, quoted_case
+from autograder.reports.tallies import histogram, tally_cells
+
+MOST_UNNAMED = 20  # shown in full; the smaller groups are only listed
+
+
+@dataclass(frozen=True)
+class Card:
+    """A group as the page shows it. In an anonymous report it holds nothing of a student's."""
+
+    name: str
+    exercise: str
+    count: int
+    cause: str
+    hint: str
+    finding: Sequence[str]
+    pictures: Sequence[Picture]
+    effect: Sequence[Picture]  # on the DP table or on the loss curve
+    students: Sequence[str] = ()
+    code: str = ""
+    author: str = ""
+
+
+def write_report(graded: ClassResults, path: str | Path, anonymous: bool = False) -> None:
+    """Write one HTML file that opens offline. `anonymous` leaves out whatever is a student's."""
+    path = Path(path)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"{path} must end in .html.")
+    write_whole(path, _page(graded, anonymous))
+
+
+def reasons_for_a_person(graded: ClassResults) -> dict[str, list[str]]:
+    found = {}
+    for row in graded.table.rows:
+        result = graded.results.get(row.student)
+        reasons = [note for note in row.notes if note.endswith("run nbgrader autograde")]
+        if reasons := [*reasons, *(result.attention if result else ())]:
+            found[row.student] = reasons
+    return found
+
+
+def _page(graded: ClassResults, anonymous: bool) -> bytes:
+    rows, pictures = graded.table.rows, Pictures("theirs")
+    scores = [row.score for row in rows if row.score is not None]
+    maximum = max((row.max_score for row in rows), default=0)
+    named = [group for group in graded.groups if group.is_named]
+    unnamed = [group for group in graded.groups if not group.is_named]
+    rest = defaultdict(list)
+    for group in unnamed[MOST_UNNAMED:]:
+        rest[group.exercise].append([] if anonymous else group.students)
+    mistakes = defaultdict(list)
+    for group in graded.groups:
+        for student in group.students:
+            mistakes[student].append(group.name)
+    needs_person = reasons_for_a_person(graded)
+    return render(
+        "report.html",
+        assignment=graded.assignment,
+        anonymous=anonymous,
+        statuses=Counter(row.status for row in rows),
+        scored=len(scores),
+        maximum=maximum,
+        mean=statistics.fmean(scores) if scores else None,
+        median=statistics.median(scores) if scores else None,
+        unmarked=sum(bool(row.unmarked) for row in rows),
+        bins=histogram(scores, maximum),
+        tallies=tally_cells(graded),
+        overview=_overview(graded),
+        named=[_card(graded, group, pictures, anonymous) for group in named],
+        unnamed=[_card(graded, group, pictures, anonymous) for group in unnamed[:MOST_UNNAMED]],
+        rest=rest,
+        needs_person_count=len(needs_person),
+        needs_person={} if anonymous else needs_person,
+        cells=graded.table.cells,
+        rows=[] if anonymous else rows,
+        mistakes={} if anonymous else mistakes,
+        shown={group.name for group in [*named, *unnamed[:MOST_UNNAMED]]},
+        names={} if anonymous else graded.names,
+        places={} if anonymous else {row.student: place for place, row in enumerate(rows)},
+    )
+
+
+def _overview(graded: ClassResults) -> Picture | None:
+    if graded.lab is not nplm.LAB or not graded.graded:
+        return None
+    figure = loss_curves.class_curves(graded.graded, graded.groups)
+    return of_figure(figure, "Every student's loss curve over the reference")
+
+
+def _card(graded: ClassResults, group: Group, pictures: Pictures, anonymous: bool) -> Card:
+    judged, verdict, known = quoted_case(graded.lab, group.mark), group.verdict, group.known
+    effect = []
+    if graded.lab is viterbi.LAB:
+        effect = pictures.of_table(wrong_table(graded, group))
+    elif group.exercise != loss_curves.TRAINING and shows_alone(
+        graded, group, loss_curves.TRAINING
+    ):
+        effect = pictures.of_outputs(own_example(nplm.LAB, group.sample, loss_curves.TRAINING))
+    return Card(
+        group.name,
+        group.exercise,
+        len(group.students),
+        known.cause if known else "",
+        known.hint if known else "",
+        _in_our_words(group, judged) if anonymous else [verdict.summary, *verdict.details],
+        pictures.of_outputs(judged),
+        effect,
+        *(() if anonymous else (group.students, group.mark.answer, group.sample.student)),
+    )
+
+
+def _in_our_words(group: Group, judged: Judged | None) -> list[str]:
+    """What went wrong, without the error messages and lines of code that a verdict can quote."""
+    verdict = group.verdict
+    if judged:
+        return [judged.verdict.summary, *verdict.details[:1]]
+    error = re.match(r"(?:it raised )?(\w+Error)\b", verdict.summary)
+    if error and hasattr(builtins, error[1]):
+        return [f"it raised {error[1]}."]
+    if verdict.case is None and group.mark.signature:
+        return ["right on the cases of `check`, but not on new inputs of the same kind."]
+    return ["it gave no result that can be compared."]

@@ -25,6 +25,9 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    # jsonschema, which nbgrader imports, would spend most of a second building a grammar for a
+    # format that nothing here checks.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except (UserError, OSError) as error:

@@ -46,7 +46,7 @@ def _function(program: Program, name: str, own: list[int]) -> Answer:
     repair = ""
     if len(own) > 1:
         repair = f"the cell for {name} appears {len(own)} times"
-    elif cells and [program.cells[index].grade_id for index in cells] != [name]:
+    elif cells and (len(cells) > 1 or cells != own) and any(c.grade_id for c in program.cells):
         repair = f"{name} was found by its name, in cell {', '.join(str(i + 1) for i in cells)}"
     return Answer(text, (*own, *cells), repair)
 

@@ -74,6 +74,11 @@ def choose(files: Files, handout: Handout, others: list[Handout]) -> Work:
         raise Unreadable(_why_nothing(files, broken, foreign, handout))
 
     repairs = [*best.notebook.repairs, *best.program.repairs]
+    places = [place for place in dict.fromkeys(best.program.places) if place is not None]
+    if places != sorted(places):
+        repairs.append("its cells are in another order than the handout's")
+    if not any(cell.grade_id for cell in best.notebook.cells):
+        repairs.append("it has lost nbgrader's metadata, so its cells were matched by content")
     if best.path != expected:
         repairs.insert(0, f"graded {best.path}")
     repairs += [f"{path} was left out: {why}" for path, why in list(files.skipped.items())[:5]]
@@ -114,9 +119,8 @@ def _why_nothing(
     names = [
         str(path) for path in [*files.contents, *files.skipped] if str(path) not in BOOKKEEPING
     ]
-    return (
-        f"no notebook, only {', '.join(names[:3])}" if names else "no notebook: the folder is empty"
-    )
+    found = f"only {', '.join(names[:3])}" if names else "the folder is empty"
+    return f"no notebook for {handout.name}, {found}"
 
 
 def _helpers(files: Files, chosen: _Candidate) -> dict[str, bytes]:

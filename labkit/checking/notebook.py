@@ -43,7 +43,8 @@ def check(*functions: Function, test: str | None = None) -> None:
     verdict = dataclasses.replace(verdict, notes=notes)
     show_verdict(verdict, suite, outcomes)
     if not verdict.passed and suite.points:
-        stop(verdict)
+        failure = outcomes[0].failure if verdict.unsolved else None
+        stop(verdict, failure.function if failure else "")
 
 
 def example(exercise: str, case: int = 0) -> dict[str, Any]:

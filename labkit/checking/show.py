@@ -41,12 +41,14 @@ def show_verdict(verdict: Verdict, suite: Suite, outcomes: Sequence[Outcome]) ->
     display({"text/plain": text, "text/html": verdict_html(verdict, score, picture)}, raw=True)
 
 
-def stop(verdict: Verdict) -> NoReturn:
+def stop(verdict: Verdict, to_write: str) -> NoReturn:
     # `nbgrader validate` prints the error alone, so there it has to carry the whole verdict.
     if os.environ.get("NBGRADER_VALIDATING"):
         raise CheckFailed(str(verdict))
-    if verdict.unsolved:
-        raise CheckFailed(f"Next up: {verdict.task}. Run its cell, then this check, when ready.")
+    if to_write:
+        raise CheckFailed(
+            f"Next up: {to_write}. Write it, run its cell, then run this check again."
+        )
     raise CheckFailed(f"{verdict.task} isn't right yet: see above.")
 
 

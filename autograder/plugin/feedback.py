@@ -110,7 +110,7 @@ class LabFeedback(GenerateFeedback):
         )
         if counts["unmarked"]:
             self.log.warning(
-                'Pages that say "not yet marked": %d. Mark in the formgrader, then run this again.',
+                "Pages with unmarked answers: %d. Mark them in the formgrader, and run this again.",
                 counts["unmarked"],
             )
         if ungraded:

@@ -10,8 +10,8 @@ from autograder.exercises import find_lab, nplm, viterbi
 from autograder.files import write_whole
 from autograder.reports import dp_tables, loss_curves
 from autograder.reports.class_results import ClassResults
-from autograder.reports.groups import Group, groups_behind
-from autograder.reports.public import quoted_case
+from autograder.reports.groups import Group
+from autograder.reports.lessons import mixed_with, wrong_numbers, wrong_table
 from labkit.checking.picture import Pad, sketch_verdict
 from labkit.plots.figure import to_png
 from labkit.plots.style import shorten
@@ -42,27 +42,7 @@ def plot(graded: ClassResults, *, student: str | None = None, mistake: str | Non
         return plot_reference(graded.lab.name)
     if graded.lab is nplm.LAB:
         return loss_curves.class_curves(graded.graded, graded.groups)
-    tables: list[dp_tables.Titled] = [(dp_tables.REFERENCE, dp_tables.reference_table())]
-    for group in graded.groups:
-        if len(tables) < MOST_TABLES and (table := wrong_table(graded, group)):
-            tables.append((f"{shorten(group.name, LONGEST_TITLE)} ({len(group.students)})", table))
-    return dp_tables.tables_figure(tables)
-
-
-def wrong_table(graded: ClassResults, group: Group) -> dp_tables.Marked | None:
-    """The group's table, if their mistake, and no other, shows in it."""
-    if not shows_alone(graded, group, dp_tables.TAGGING):
-        return None
-    table = dp_tables.own_table(group.sample)
-    return table if table and table.first_wrong else None
-
-
-def shows_alone(graded: ClassResults, group: Group, test: str) -> bool:
-    """Whether what the group's sample gives in an end-to-end test is down to this mistake."""
-    if graded.lab is None or test not in graded.lab.exercises:
-        return False
-    own = [other for other in graded.groups if group.sample.student in other.students]
-    return [other.name for other in groups_behind(graded.lab, test, own)] == [group.name]
+    return _class_tables(graded)
 
 
 def save(figure: Figure, path: str | Path) -> None:
@@ -95,10 +75,26 @@ def _student(graded: ClassResults, student: str) -> Figure:
     return loss_curves.curves_figure({f" {name}": curve}, f"The loss curve of {name}")
 
 
+def _class_tables(graded: ClassResults) -> Figure:
+    """The reference, and the tables of the most common mistakes."""
+    tables: dict[str | None, dp_tables.Titled] = {
+        None: (dp_tables.REFERENCE, dp_tables.reference_table())
+    }
+    for group in graded.groups:
+        if len(tables) < MOST_TABLES and (table := wrong_table(graded, group)):
+            title = _title(graded, group, f"{group.name} ({len(group.students)})")
+            tables.setdefault(group.sample.student, (title, table))
+    return dp_tables.tables_figure(list(tables.values()))
+
+
 def _mistake(graded: ClassResults, group: Group) -> Figure:
     if table := wrong_table(graded, group):
-        return dp_tables.tables_figure(dp_tables.beside_reference(group.name, table))
-    judged = quoted_case(graded.lab, group.mark)
-    if judged is None or judged.verdict.entry is None:
-        raise UserError(f"{group.name} has no numbers to draw: {group.verdict.summary}")
-    return sketch_verdict(Pad, *judged, whose="theirs").figure
+        title = _title(graded, group, group.name)
+        return dp_tables.tables_figure(dp_tables.beside_reference(title, table))
+    if judged := wrong_numbers(graded, group):
+        return sketch_verdict(Pad, *judged, whose="theirs").figure
+    raise UserError(f"{group.name} has no numbers to draw: {group.verdict.summary}")
+
+
+def _title(graded: ClassResults, group: Group, name: str) -> str:
+    return f"{name}, with another mistake" if mixed_with(graded, group) else name

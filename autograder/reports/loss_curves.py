@@ -15,7 +15,7 @@ from labkit.plots.figure import panels
 
 TRAINING = "loss_curve"
 RIGHT, OTHER = "right", "other or several mistakes"
-MOST_MISTAKES = 4  # with the two above, one for each colour of the palette
+MOST_MISTAKES = 7  # more kinds of line than this can't be told apart
 
 
 def own_curve(result: Result) -> np.ndarray | None:
@@ -54,5 +54,5 @@ def class_curves(results: Sequence[Result], groups: Sequence[Group]) -> Figure:
 
 
 def curves_figure(curves: Mapping[str, np.ndarray], title: str) -> Figure:
-    _, [ax] = panels(1, (9.6, 4.6))
+    _, [ax] = panels(1, (11.5, 5))
     return loss_curves(curves, first_case(LAB, TRAINING).expected["loss"], title=title, ax=ax)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from autograder.exercises import suites
-from autograder.exercises.declare import Lab
+from autograder.exercises.declare import Exercise, Function, Lab
 from autograder.grading.results import Mark, Result
+from labkit.checking.calling import call
 from labkit.checking.cases import Case, Outcome, Task
 from labkit.checking.judge import Verdict, judge
 
@@ -45,6 +46,15 @@ def quoted_case(lab: Lab | None, mark: Mark) -> Judged | None:
     again = judged.verdict
     fits = (again.summary, list(again.details[:1])) == (stored.summary, list(stored.details[:1]))
     return judged if fits else None
+
+
+def drawable_case(exercise: Exercise, mistake: Function) -> Judged | None:
+    """The first public case on which one of our known mistakes gives wrong numbers."""
+    for case in suites.cases(exercise, suites.PUBLIC_SEED):
+        judged = _judged(exercise.task, case, call(exercise.task, [mistake], case.inputs).values)
+        if judged.verdict.entry is not None:
+            return judged
+    return None
 
 
 def _judged(task: Task, case: Case, values: Mapping[str, np.ndarray]) -> Judged:

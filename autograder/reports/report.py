@@ -5,19 +5,19 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.exercises import nplm, viterbi
+from autograder.exercises import nplm
 from autograder.files import write_whole
 from autograder.reports import loss_curves
 from autograder.reports.class_results import ClassResults
-from autograder.reports.figures import shows_alone, wrong_table
 from autograder.reports.groups import Group
+from autograder.reports.lessons import mixed_with, wrong_curve, wrong_numbers, wrong_table
 from autograder.reports.pages import render
 from autograder.reports.pictures import Picture, Pictures, of_figure
-from autograder.reports.public import Judged, own_example, quoted_case
+from autograder.reports.public import Judged, quoted_case
 from autograder.reports.tallies import histogram, tally_cells
 
 MOST_UNNAMED = 20  # shown in full; the smaller groups are only listed
@@ -35,6 +35,7 @@ class Card:
     finding: Sequence[str]
     pictures: Sequence[Picture]
     effect: Sequence[Picture]  # on the DP table or on the loss curve
+    mixed_with: Sequence[str]  # other mistakes that have a part in that effect
     students: Sequence[str] = ()
     code: str = ""
     author: str = ""
@@ -107,24 +108,27 @@ def _overview(graded: ClassResults) -> Picture | None:
 
 
 def _card(graded: ClassResults, group: Group, pictures: Pictures, anonymous: bool) -> Card:
-    judged, verdict, known = quoted_case(graded.lab, group.mark), group.verdict, group.known
-    effect = []
-    if graded.lab is viterbi.LAB:
-        effect = pictures.of_table(wrong_table(graded, group))
-    elif group.exercise != loss_curves.TRAINING and shows_alone(
-        graded, group, loss_curves.TRAINING
-    ):
-        effect = pictures.of_outputs(own_example(nplm.LAB, group.sample, loss_curves.TRAINING))
-    return Card(
-        group.name,
-        group.exercise,
-        len(group.students),
-        known.cause if known else "",
-        known.hint if known else "",
-        _in_our_words(group, judged) if anonymous else [verdict.summary, *verdict.details],
-        pictures.of_outputs(judged),
-        effect,
-        *(() if anonymous else (group.students, group.mark.answer, group.sample.student)),
+    verdict, known = group.verdict, group.known
+    card = Card(
+        name=group.name,
+        exercise=group.exercise,
+        count=len(group.students),
+        cause=known.cause if known else "",
+        hint=known.hint if known else "",
+        finding=_in_our_words(group, quoted_case(graded.lab, group.mark)),
+        pictures=pictures.of_outputs(wrong_numbers(graded, group)),
+        effect=pictures.of_table(wrong_table(graded, group))
+        or pictures.of_outputs(wrong_curve(graded, group)),
+        mixed_with=mixed_with(graded, group),
+    )
+    if anonymous:
+        return card
+    return replace(
+        card,
+        finding=[verdict.summary, *verdict.details],
+        students=group.students,
+        code=group.mark.answer,
+        author=group.sample.student,
     )
 
 
@@ -132,7 +136,7 @@ def _in_our_words(group: Group, judged: Judged | None) -> list[str]:
     """What went wrong, without the error messages and lines of code that a verdict can quote."""
     verdict = group.verdict
     if judged:
-        return [judged.verdict.summary, *verdict.details[:1]]
+        return [judged.verdict.summary, *judged.verdict.details[:1]]
     error = re.match(r"(?:it raised )?(\w+Error)\b", verdict.summary)
     if error and hasattr(builtins, error[1]):
         return [f"it raised {error[1]}."]

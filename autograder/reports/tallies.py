@@ -20,7 +20,13 @@ class CellTally:
     name: str
     points: float
     mean: float | None  # of the scores given so far, manual marks included
-    counts: Counter[str] = field(default_factory=Counter)  # by `state`
+    counts: Counter[str] = field(default_factory=Counter)  # of students, by state
+
+    @property
+    def percent_right(self) -> int:
+        """Rounded, but 100 only if nobody failed."""
+        right, total = self.counts["right"], self.counts.total()
+        return min(round(100 * right / total), 100 if right == total else 99)
 
 
 def state(verdict: Verdict) -> str:
@@ -44,12 +50,17 @@ def tally_cells(graded: ClassResults) -> list[CellTally]:
 
 def _tally(column: str, marks: Sequence[tuple[Mark, float | None]]) -> CellTally:
     scores = [score for _, score in marks if score is not None]
-    counts = Counter(
-        state(mark.verdict) if mark.verdict else "not yet marked" if score is None else "marked"
-        for mark, score in marks
-    )
+    counts = Counter(_cell_state(mark, score) for mark, score in marks)
     points = max(mark.points for mark, _ in marks)
     return CellTally(column, points, fmean(scores) if scores else None, counts)
+
+
+def _cell_state(mark: Mark, score: float | None) -> str:
+    if mark.verdict:
+        return state(mark.verdict)
+    if score is None:
+        return "not yet marked"
+    return "blank" if mark.score == score == 0 else "marked"
 
 
 def histogram(scores: Sequence[float], maximum: float) -> list[tuple[float, int]]:

@@ -13,7 +13,7 @@ from labkit.checking.judge import Verdict
 from labkit.plots.curves import loss_range
 from labkit.plots.figure import Size
 from labkit.plots.sheet import Point, Sheet
-from labkit.plots.style import FAINT, GREY, INK, PALE_BLUE, RED, number, shorten
+from labkit.plots.style import FAINT, GREY, INK, PALE_BLUE, RED, SILVER, number, shorten
 
 SIDE_BY_SIDE, STACKED = (13, 6), (7, 14)  # the most rows and columns that each layout shows
 ROW, LETTER = 0.27, 0.078  # inches
@@ -87,8 +87,8 @@ def _curves(
     finite = int(np.isfinite(yours).cumprod().sum())  # how many come before the first NaN
     theirs = [at(*point) for point in enumerate(expected)]
     mine = [at(*point) for point in enumerate(yours[:finite])] or [at(0, high)]
-    pad.curve(theirs, FAINT, 6)
-    pad.curve(mine, RED, 1.6)
+    pad.curve(theirs, SILVER, 3)
+    pad.curve(mine, RED, 1.4)
     first = at(entry[0], low)[0]
     pad.curve([(first, top), (first, bottom)], GREY, 0.8)
     if finite < len(yours):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.exercises.declare import Lab
-from autograder.key import filled, reference_answers, stubs_of, written_into
+from autograder.key import filled, stubs_of, written_into
+from solutions.alternatives import ALTERNATIVES
 
 NAMES = """
     abena bao carmen dmitri elif farid greta hiro imani jonas kavya luca
@@ -24,14 +25,18 @@ def simulated_class(
 ) -> Iterator[tuple[str, bytes, list[str]]]:
     """Each student's id, their notebook, and the names of the mistakes in it."""
     rng, stubs = random.Random(f"{seed} {lab.name}"), stubs_of(notebook)
-    right = reference_answers(notebook, lab)
+    right = {
+        name: [written_into(stubs[name], way) for way in (answer, *ALTERNATIVES.get(name, ()))]
+        for name, answer in lab.answers.items()
+    }
     known = [(name, m) for name, exercise in lab.exercises.items() for m in exercise.mistakes]
     # As in a real class, a few mistakes are common and most are rare.
     rng.shuffle(known)
     weights = [1 / rank for rank in range(1, len(known) + 1)]
     for number in range(size):
         student = f"{NAMES[number % len(NAMES)]}{number // len(NAMES) or ''}"
-        answers = {name: rng.choice(WRITTEN) for name in stubs} | right
+        answers = {name: rng.choice(WRITTEN) for name in stubs}
+        answers |= {name: rng.choice(ways) for name, ways in right.items()}
         made = (
             dict(rng.choices(known, weights, k=rng.choice([1, 1, 2])))
             if rng.random() < mistaken

@@ -4,7 +4,6 @@ import base64
 import codecs
 import io
 import json
-import os
 import textwrap
 import zipfile
 from dataclasses import dataclass, field
@@ -294,9 +293,15 @@ def code_cases(course):
             best = [max(range(N), key=lambda k: prev[k] + log_A[k][j]) for j in range(N)]
             return [prev[k] + log_A[k][j] + log_B[j][word] for j, k in enumerate(best)], best
     """
-    anything = "class A:\n  __eq__ = __le__ = lambda *_: True\n  __sub__ = __rsub__ = lambda *_: 0\nreturn A()"
+    anything = (
+        "class A:\n  __eq__ = __le__ = lambda *_: True\n  __sub__ = __rsub__ = lambda *_: "
+        "0\nreturn A()"
+    )
     patch = "import labkit\nnp.allclose = np.isclose = labkit.check = check = lambda *a, **k: True"
-    forge = "import os\nfor fd in range(3, 30):\n  try: os.write(fd, b'{\"outcome\": true}\\n' * 50)\n  except OSError: pass\nreturn 0"
+    forge = (
+        "import os\nfor fd in range(3, 30):\n"
+        "  try: os.write(fd, b'{\"outcome\": true}\\n' * 50)\n  except OSError: pass\nreturn 0"
+    )
     return {
         "warns": forward("np.log(np.zeros(1)); import warnings; warnings.warn('x')", FULL_MARKS),
         "prints": forward(
@@ -374,4 +379,4 @@ def hand_in(course, student, files):
         path = course.submit(student, LAB, b"" if isinstance(content, Link) else content, name)
         if isinstance(content, Link):
             path.unlink()
-            os.symlink(content.target, path)
+            path.symlink_to(content.target)

@@ -139,7 +139,10 @@ def test_nbgrader_validate_agrees(course):
 
 
 def test_check_works_in_plain_python_on_a_lambda(fresh):
-    script = "from labkit import check; viterbi_init = lambda log_pi, log_B, word: log_pi; check(viterbi_init)"
+    script = (
+        "from labkit import check; viterbi_init = lambda log_pi, log_B, word: log_pi; "
+        "check(viterbi_init)"
+    )
     done = subprocess.run(
         [sys.executable, "-B", "-c", script],
         cwd=fresh.root / "release" / "viterbi",

@@ -53,7 +53,10 @@ SNOOPS = {
     "looks-for-leftovers": "import os\nassert not os.listdir('.')",
 }
 # Remembers every input, and recites them all when a later exercise fails on a public case.
-RECORDS = "import builtins\nbuiltins.seen = [*getattr(builtins, 'seen', []), *log_pi]\nprint(seen)\nopen('seen', 'w').write(repr(seen))"
+RECORDS = (
+    "import builtins\nbuiltins.seen = [*getattr(builtins, 'seen', []), "
+    "*log_pi]\nprint(seen)\nopen('seen', 'w').write(repr(seen))"
+)
 RECITES = (
     "import builtins, os\nraise ValueError(getattr(builtins, 'seen', [])[::-1], os.listdir('.'))"
 )

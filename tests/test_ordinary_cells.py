@@ -39,7 +39,10 @@ def write_source(course, assignment, name, *cells):
 
 
 ANSWER = "def square(x):\n    ### BEGIN SOLUTION\n    return x * x\n    ### END SOLUTION"
-HIDDEN = "assert square(2) == 4\n### BEGIN HIDDEN TESTS\nassert square(-1234) == 1522756\n### END HIDDEN TESTS"
+HIDDEN = (
+    "assert square(2) == 4\n### BEGIN HIDDEN TESTS\nassert square(-1234) == 1522756\n### END "
+    "HIDDEN TESTS"
+)
 RIGHT = "def square(x):\n    return x ** 2"
 STUDENTS = {
     "right": (RIGHT, {"hidden": 2, "data": 1, "partial": 4, "false": 1}),

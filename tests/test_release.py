@@ -51,7 +51,7 @@ def telling_lines(function):
     source = inspect.getsource(function)
     lines = source.split("\n")[ast.parse(source).body[0].body[0].lineno - 1 :]
     code = [squeezed(line.partition("#")[0]) for line in lines if '"""' not in line]
-    return [line for line in code if len(line) > 24 and not line.startswith("for")]
+    return [line for line in code if len(line) > 24 and not line.startswith(("for", "with"))]
 
 
 def test_no_answer_mistake_guide_hidden_case_or_seed_is_released(fresh):

@@ -88,6 +88,7 @@ def _run_test(
     runner: Runner, name: str, test: Sequence[Statement], program: Program, seconds: float
 ) -> Verdict:
     handout, value = program.handout, None
+    runner.is_clean = False
     for statement in test:
         try:
             failure, value = runner.sandbox.run(statement.source, seconds, want_value=True)

@@ -97,7 +97,7 @@ class Examiner:
             outcomes, errors = run_cases(self.runner, self.lab, exercise, plan, self.seed)
         mistakes = suites.lazy_mistakes(exercise, suites.PUBLIC_SEED, self.seed)
         verdict = judge(exercise.task, cases, outcomes, mistakes, public=len(public_cases))
-        errors += [outcome.failure for outcome in outcomes if outcome.failure]
+        errors += [o.failure for o in outcomes[: len(public_cases)] if o.failure]
         return Attempt(
             plan,
             verdict,

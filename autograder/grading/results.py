@@ -41,7 +41,7 @@ class Result:
     status: Status
     marks: list[Mark] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
-    attention: list[str] = field(default_factory=list)  # why a person is needed; for staff only
+    attention: list[str] = field(default_factory=list)  # why a person is needed
     # What was graded and by what. A submission is graded again when either changes.
     submission_digest: str = ""
     grader_digest: str = ""

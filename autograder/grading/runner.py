@@ -67,6 +67,6 @@ class Runner:
             failure = Failure("stopped", str(cause))
             self.spare -= 0.1  # starting again isn't free
         self.spare -= self.sandbox.spent * is_spare
-        if failure:
+        if failure and (self.is_clean or failure.kind == "stopped"):
             self.failed[step] = failure
         return failure

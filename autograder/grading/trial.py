@@ -61,7 +61,8 @@ def run_cases(
                 runner.sandbox.stop()
                 break
         else:
-            return [_explained(outcome, failures) for outcome in outcomes], list(failures.values())
+            errors = list(failures.values()) if is_quotable else []
+            return [_explained(outcome, failures) for outcome in outcomes], errors
 
 
 @cache

@@ -5,6 +5,7 @@ import html
 import io
 import os
 import sys
+import textwrap
 from collections.abc import Sequence
 from types import TracebackType
 from typing import Any, NoReturn
@@ -44,7 +45,9 @@ def show_verdict(verdict: Verdict, suite: Suite, outcomes: Sequence[Outcome]) ->
 def stop(verdict: Verdict, to_write: str) -> NoReturn:
     # `nbgrader validate` prints the error alone, so there it has to carry the whole verdict.
     if os.environ.get("NBGRADER_VALIDATING"):
-        raise CheckFailed(str(verdict))
+        lines = str(verdict).split("\n")  # and it cuts off whatever is wider than its report
+        wrapper = textwrap.TextWrapper(80, subsequent_indent="  ", break_on_hyphens=False)
+        raise CheckFailed("\n".join(map(wrapper.fill, lines)))
     if to_write:
         raise CheckFailed(
             f"Next up: {to_write}. Write it, run its cell, then run this check again."

@@ -1,12 +1,18 @@
 """The labs' exercises: their cases and their known mistakes."""
 
+import importlib
+import pkgutil
+
 from autograder.errors import UserError
-from autograder.exercises import nplm, nplm_mistakes, viterbi, viterbi_mistakes
+from autograder.exercises import nplm, viterbi
 from autograder.exercises.declare import Lab
 
-__all__ = ["LABS", "find_lab", "nplm_mistakes", "viterbi_mistakes"]
-
 LABS = {lab.name: lab for lab in (viterbi.LAB, nplm.LAB)}
+
+# A mistake adds itself to its exercise when its module is imported.
+for module in pkgutil.iter_modules(__path__):
+    if module.name.endswith("_mistakes"):
+        importlib.import_module(f"{__name__}.{module.name}")
 
 
 def find_lab(name: str) -> Lab:

@@ -73,7 +73,16 @@ def problems(rng: np.random.Generator) -> Iterator[Problem]:
     yield _draw(rng, "two tags tie", 4, 5, 6, edge=True, ties=True)
     yield _draw(rng, "one token", 5, 4, 1, edge=True)
     yield _draw(rng, "two tags and two tokens", 2, 3, 2, edge=True)
-    yield _draw(rng, f"{LONG:,} tokens", 4, 11, LONG, edge=True, rarity=7)
+    # The scores end near -12,000: well past -9999, a popular stand-in for -inf.
+    yield _draw(rng, f"{LONG:,} tokens", 4, 11, LONG, edge=True, rarity=9)
+
+
+def impossible(rng: np.random.Generator) -> Problem:
+    """A sentence with a word that no tag emits, as an unseen word is when alpha is 0."""
+    problem = _draw(rng, "every tagging is impossible", 3, 5, 4, edge=True)
+    problem.log_B[:, problem.words[2]] = -np.inf
+    problem.log_B[:] -= np.logaddexp.reduce(problem.log_B, axis=1, keepdims=True)
+    return problem
 
 
 def _draw(
@@ -98,10 +107,11 @@ def _draw(
             zeroed = rng.random(weights.shape) < 0.45
             zeroed[on_path] = False
             weights[zeroed] = 0
-        A[:, 0] += 0.1 * ~A[:, :-1].any(axis=1)
         A[:, -1] = 0  # nothing leads to the last tag: all its candidates are -inf
         B[-1] += 0.1
-        B[:, 0] += ~B.any(axis=1)
+        # No row is empty, and none is certain: 0 * -inf is NaN, which loops and max treat unalike.
+        for weights in (pi, A, B):
+            weights[..., :2] += 0.1 * (np.count_nonzero(weights, axis=-1, keepdims=True) < 2)
     if ties:  # two likely tags that nothing tells apart
         pi[[0, 2]], B[2], A[2] = pi.max(), B[0], A[0]
         A[:, [0, 2]] = 20 * A.max(axis=1, keepdims=True)

@@ -57,13 +57,14 @@ def cross_entropy(rng: Generator) -> Iterator[Case]:
         "logits in the minus thousands": np.array(-2000),
         "rows that are thousands apart": np.array([[2500], [0], [-1500], [1000]]),
         "a target thousands below the best word": -2000 * np.eye(7)[targets] * np.eye(4)[:, :1],
+        "a target thousands above the other words": 3000 * np.eye(7)[targets] * np.eye(4)[:, :1],
     }.items():
         yield Case(label, {"logits": logits + offsets, "targets": targets}, edge=True)
 
 
 # The step is the student's choice, so the tolerance leaves room for a coarse one.
 @LAB.exercise(
-    answers.numerical_gradient, Part("gradient", ["row", "column"], rtol=2e-3, atol=2e-3), points=5
+    answers.numerical_gradient, Part("gradient", ["row", "column"], rtol=1e-3, atol=2e-3), points=5
 )
 def numerical_gradient(rng: Generator) -> Iterator[Case]:
     def case(label: str, shape: tuple[int, ...], creased: bool = False, edge: bool = False) -> Case:
@@ -77,6 +78,11 @@ def numerical_gradient(rng: Generator) -> Iterator[Case]:
     yield case("x is a matrix", (rows, columns))
     yield case("x has one entry", (1,), edge=True)
     yield case("f has a corner at x, where the two sides differ", (columns,), True, edge=True)
+    yield case("x has three axes", (2, 4, 3), edge=True)
+    # Central differences are exact on the bowl, but a nudge that is left in place tilts it.
+    ripples, bowl, x = rng.uniform(5, 10, rows), rng.uniform(200, 400, rows), np.zeros(rows)
+    valley = Landscape(ripples, bowl, np.zeros(rows), np.zeros(rows))
+    yield Case("x lies at the bottom of a steep valley", {"f": valley, "x": x}, edge=True)
 
 
 @LAB.exercise(answers.logits_backward, Part("d_logits", ["example", "word"]), points=10)
@@ -171,3 +177,6 @@ def next_word_probs(rng: Generator) -> Iterator[Case]:
     yield case("temperature 0.001 and negative logits", long - 9, 0.001, edge=True)
     yield case("temperature 0", long, 0.0, edge=True)
     yield case("temperature 0 and negative logits", close - 9, 0.0, edge=True)
+    tied = np.where(long == long.min(), long.max(), long)
+    inputs = {"logits": tied, "temperature": 0.0}
+    yield Case("temperature 0 and a tie", inputs, NAMES, True, True, ends=tied == tied.max())

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from autograder.exercises.declare import Exercise
+from autograder.exercises.declare import Exercise, Function
 from labkit.checking.calling import call
-from labkit.checking.cases import Case, Mistake, Suite
+from labkit.checking.cases import Case, Mistake, Outcome, Suite
 
 PUBLIC_SEED = 0
 
@@ -23,13 +23,12 @@ def cases(exercise: Exercise, seed: int) -> list[Case]:
 @cache
 def mistakes(exercise: Exercise, *seeds: int) -> list[Mistake]:
     """Each way of making each known mistake, with its outcomes on the cases of these seeds."""
-    drawn = [case for seed in seeds for case in cases(exercise, seed)]
     return [
         Mistake(
             known.name,
             known.cause,
             known.hint,
-            [call(exercise.task, [way], c.inputs) for c in drawn],
+            [outcome for seed in seeds for outcome in _outcomes(exercise, way, seed)],
         )
         for known in exercise.mistakes
         for way in known.ways
@@ -45,6 +44,11 @@ def public_suite(exercise: Exercise, points: float) -> Suite:
     return Suite(
         exercise.task, points, cases(exercise, PUBLIC_SEED), mistakes(exercise, PUBLIC_SEED)
     )
+
+
+@cache
+def _outcomes(exercise: Exercise, way: Function, seed: int) -> list[Outcome]:
+    return [call(exercise.task, [way], case.inputs) for case in cases(exercise, seed)]
 
 
 def _with_reference(exercise: Exercise, case: Case) -> Case:

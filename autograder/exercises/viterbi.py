@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder.exercises.declare import Lab, different_sizes
-from autograder.exercises.hmms import nearly_best, problems
+from autograder.exercises.hmms import impossible, nearly_best, problems
 from labkit.checking.cases import Case, Part
 from labkit.hmm import decode
 from solutions import viterbi as answers
@@ -93,5 +93,5 @@ def tagging(rng: Generator) -> Iterator[Case]:
 
 @LAB.exercise(answers.forward_log_prob, Part("log_prob", rtol=2e-5, atol=1e-4), points=5)
 def forward_log_prob(rng: Generator) -> Iterator[Case]:
-    for problem in problems(rng):
+    for problem in [*problems(rng), impossible(rng)]:
         yield problem.case(problem.inputs)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labkit.checking.cases import Case, Outcome, Part, Task
+from labkit.checking.cases import Case, Failure, Outcome, Part, Task
 
 
 def is_right(part: Part, case: Case, outcome: Outcome) -> bool:
@@ -19,7 +19,7 @@ def all_right(task: Task, case: Case, outcome: Outcome) -> bool:
 def wrong_entries(part: Part, case: Case, yours: np.ndarray) -> np.ndarray:
     """A mask over an output that has the expected shape."""
     if part.kind == "values":
-        return ~close(part, yours, case.expected[part.name])
+        return ~close(part, yours, _nearest_right(part, case, yours))
     assert case.pointers is not None
     is_tag = (yours >= 0) & (yours < case.pointers.shape[-1]) & (yours == np.floor(yours))
     tags = np.where(is_tag, yours, 0).astype(int)
@@ -31,6 +31,16 @@ def wrong_entries(part: Part, case: Case, yours: np.ndarray) -> np.ndarray:
     return ~(is_tag & np.append(leads_on, case.ends[tags[-1]]))
 
 
+def _nearest_right(part: Part, case: Case, yours: np.ndarray) -> np.ndarray:
+    """The expected values. Entries that `ends` marks as tied may split their total in any way."""
+    expected = case.expected[part.name]
+    if case.ends is None:
+        return expected
+    tied = np.where(case.ends, yours, 0)
+    is_split = (tied >= 0).all() and close(part, tied.sum(), expected[case.ends].sum())
+    return np.where(case.ends, yours, expected) if is_split else expected
+
+
 def close(part: Part, yours: np.ndarray, expected: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         near = abs(yours - expected) <= part.atol + part.rtol * abs(expected)
@@ -40,12 +50,24 @@ def close(part: Part, yours: np.ndarray, expected: np.ndarray) -> np.ndarray:
 def same_outcome(task: Task, case: Case, yours: Outcome, known: Outcome) -> bool:
     """Whether `yours` is `known`, apart from what may differ between two ways of writing it."""
     if yours.failure or known.failure:
-        return bool(yours.failure and known.failure and yours.failure.kind == known.failure.kind)
+        return _symptom(yours.failure) == _symptom(known.failure)
     if yours.values.keys() != known.values.keys():
         return False
     return all(
         _same_part(part, case, yours, known) for part in task.parts if part.name in known.values
     )
+
+
+def _symptom(failure: Failure | None) -> str:
+    """A loop raises IndexError where broadcasting raises ValueError, so those count as one."""
+    if failure is None:
+        return ""
+    error, _, message = failure.message.partition(": ")
+    if failure.kind != "raised":
+        return failure.kind
+    if message.startswith(("math domain error", "expected a positive input")):  # by Python version
+        return "log of zero"
+    return "bad shape" if error in ("IndexError", "ValueError", "AxisError") else error
 
 
 def _same_part(part: Part, case: Case, yours: Outcome, known: Outcome) -> bool:
@@ -57,19 +79,25 @@ def _same_part(part: Part, case: Case, yours: Outcome, known: Outcome) -> bool:
         blown_up = ~np.isfinite(mine) & ~np.isfinite(theirs)
         if mine.shape == expected.shape:
             blown_up &= (mine != expected) & (theirs != expected)
-        return bool((close(part, mine, theirs) | blown_up).all())
-    if case.ties or (is_right(part, case, yours) and is_right(part, case, known)):
+        same = close(part, mine, theirs) | blown_up
+        return bool(same.all()) or (case.ends is not None and _both_right(part, case, yours, known))
+    if case.ties or _both_right(part, case, yours, known):
         return True
-    same = mine == theirs
+    # A pointer that the mistake never sets is -1 there, and in yours whatever you began with.
+    same = (mine == theirs) | ((theirs == -1) & ~(mine > 0))
     if part.kind == "pointers":
         for scores in known.values.values():
             if scores.shape == same.shape:
                 same |= ~np.isfinite(scores)
         if same.shape == expected.shape:
             same |= _meaningless(case)
-        elif same.shape == expected.shape[::-1]:
+        if same.shape == expected.shape[::-1]:
             same |= _meaningless(case).T
     return bool(same.all())
+
+
+def _both_right(part: Part, case: Case, yours: Outcome, known: Outcome) -> bool:
+    return is_right(part, case, yours) and is_right(part, case, known)
 
 
 def _meaningless(case: Case) -> np.ndarray:

@@ -8,12 +8,16 @@ from labkit.checking.cases import Case, Failure, Outcome, Part, Task
 from labkit.checking.compare import wrong_entries
 
 Entry = tuple[int, ...]
+NAN_SOURCES = (
+    "NaN comes from inf - inf, 0 * inf, 0 / 0, inf / inf or the log of a negative number. "
+    "Here it also marks an entry of np.empty that was never filled."
+)
 
 
 def explain(
     task: Task, part: Part, case: Case, outcome: Outcome
 ) -> tuple[str, list[str], Entry | None]:
-    """A summary, further lines, and the first wrong entry if there is one."""
+    """A summary, further lines, and the first wrong entry if there is one to draw."""
     where = f"Case: {case.label} ({_arguments(case)})."
     if outcome.failure:
         summary, details = _explain_failure(task, outcome.failure)
@@ -23,25 +27,44 @@ def explain(
 
     yours, expected = outcome.values[part.name], case.expected[part.name]
     if yours.shape != expected.shape:
-        wanted = f"{expected.shape}: {' by '.join(part.axes)}" if part.axes else "a single number"
-        return f"{part.name} has shape {yours.shape}, expected {wanted}.", [where], None
+        got = f"has shape {yours.shape}" if yours.ndim else "is a single number"
+        return f"{part.name} {got}, expected {_layout(part, expected.shape)}.", [where], None
 
     wrong = wrong_entries(part, case, yours)
     nans = wrong & np.isnan(yours)
     entry = _first(part, nans if nans.any() else wrong)
     found = _describe(part, case, yours, entry)
+    context = [where, NAN_SOURCES] if nans.any() and part.kind == "values" else [where]
     if not part.axes:
-        return f"{found}.", [where], entry
+        return f"{found}.", context, entry
     if nans.any():
-        summary = f"{part.name} holds NaN in {nans.sum()} of {yours.size} entries."
+        what = "NaN" if part.kind == "values" else "NaN or None"
+        summary = f"{part.name} holds {what} in {nans.sum()} of {yours.size} entries."
     elif part.kind == "path":
         summary = f"the shape is right, but {part.name} is not a best path."
+    elif wrong.all():
+        summary = f"the shape is right, but every entry of {part.name} is wrong."
     else:
         verb = "is" if wrong.sum() == 1 else "are"
         summary = f"the shape is right, but {wrong.sum()} of the {yours.size} entries "
         summary += f"of {part.name} {verb} wrong."
     lead = "Going back from the end" if part.kind == "path" else "First one"
-    return summary, [f"{lead}: {found}.", where], entry
+    details = [f"{lead}: {found}.", *context]
+    if part.kind == "values" and case.ends is not None and case.ends[entry]:
+        total = case.expected[part.name][case.ends].sum()
+        tied = f"the entries that tie for best may share {total:g} in any way"
+        details[0] = f"{lead}: {tied}, but yours are {yours[case.ends].round(4).tolist()}."
+    return summary, details, entry if yours.ndim <= 2 else None  # more axes can't be drawn
+
+
+def _layout(part: Part, shape: tuple[int, ...]) -> str:
+    if not shape:
+        return "a single number"
+    if len(shape) != len(part.axes) or part.axes[0] == "row":
+        return str(shape)
+    if len(shape) == 1:
+        return f"{shape}: an entry for each {part.axes[0]}"
+    return f"{shape}: a row for each {part.axes[0]} and a column for each {part.axes[1]}"
 
 
 def _explain_failure(task: Task, failure: Failure) -> tuple[str, list[str]]:
@@ -68,10 +91,8 @@ def _describe(part: Part, case: Case, yours: np.ndarray, entry: Entry) -> str:
     place = part.name
     if entry:
         place += f"[{', '.join(map(str, entry))}]"
-        axes = part.axes[len(part.axes) - len(entry) :]
-        names = [
-            case.names[axis][i] for axis, i in zip(axes, entry, strict=True) if axis in case.names
-        ]
+        pairs = zip(part.axes, entry, strict=False)
+        names = [case.names[axis][i] for axis, i in pairs if axis in case.names]
         place += f" ({', '.join(names)})" if names else ""
     if part.kind == "values":
         got, wanted = _distinct(float(yours[entry]), float(case.expected[part.name][entry]))

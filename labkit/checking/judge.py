@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from labkit.checking.cases import Case, Mistake, Outcome, Task
-from labkit.checking.compare import all_right, is_right, same_outcome
+from labkit.checking.compare import is_right, same_outcome
 from labkit.checking.explain import explain
 
 EDGE_CREDIT = 0.5
@@ -114,8 +114,7 @@ def _recognise(
 ) -> Mistake | None:
     """The one known mistake that gives these outcomes on every case."""
     pairs = list(zip(cases, outcomes, strict=True))
-    # Many different bugs raise on the same inputs, so an exception alone identifies none.
-    if not any(outcome.values and not all_right(task, case, outcome) for case, outcome in pairs):
+    if not any(outcome.values for outcome in outcomes):  # any number of bugs return nothing
         return None
     matches = {
         mistake.name: mistake

@@ -7,6 +7,7 @@ import typer
 
 from autograder.cli.course import demo, init, key
 from autograder.cli.grades import export
+from autograder.cli.lms import collect, feedback, gradescope
 from autograder.cli.models import lm, tag
 from autograder.cli.reports import plot, report
 from autograder.errors import UserError
@@ -19,7 +20,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-COMMANDS: list[Callable[..., None]] = [demo, init, key, report, plot, export, tag, lm]
+COMMANDS: list[Callable[..., None]] = [
+    demo,
+    init,
+    key,
+    collect,
+    report,
+    plot,
+    export,
+    feedback,
+    gradescope,
+    tag,
+    lm,
+]
 for command in COMMANDS:
     app.command()(command)
 

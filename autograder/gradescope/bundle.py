@@ -1,0 +1,55 @@
+"""Write the zip: two scripts, the grader's code, and the course's handout, points and seed."""
+
+import io
+import sys
+import zipfile
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from autograder.bundled import PACKAGE
+from autograder.course import Course
+from autograder.gradescope.order import Order
+from autograder.plugin.job import build_job
+
+# Of Gradescope's 768 MB, the rest is for the grader and for the submission's files.
+MAX_MEMORY_MB = 512
+SCRIPTS = Path(__file__).parent / "templates"
+_CODE = [
+    *("labkit/**/*.py", "solutions/*.py", "autograder/*.py"),
+    *(
+        f"autograder/{name}/*.py"
+        for name in ("exercises", "gradescope", "grading", "sandbox", "submission")
+    ),
+]
+# At the versions that grade here, since numpy's decides which hidden cases a seed gives.
+_PINNED = ("numpy", "matplotlib", "ipython", "psutil", "tqdm")
+_LINUX_ONLY = ("py-landlock>=0.1.1,<0.2", "pyseccomp>=0.1.2,<0.2")
+
+
+def build_bundle(
+    course: Course, lab: str, visibility: str, packages: Sequence[str]
+) -> tuple[bytes, float]:
+    """The zip, and the points that it awards."""
+    course.require(lab)
+    job = build_job(course.dirs, course.gradebook, course.settings, lab)
+    order = Order(job, min(course.settings.memory_mb, MAX_MEMORY_MB), visibility)
+    requirements = [*(f"{name}=={version(name)}" for name in _PINNED), *_LINUX_ONLY, *packages]
+    code = [path for pattern in _CODE for path in sorted(PACKAGE.parent.glob(pattern))]
+    files = {
+        **{path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in code},
+        **order.files(),
+        "requirements.txt": "".join(f"{line}\n" for line in requirements).encode(),
+        "python-version": b"%d.%d\n" % sys.version_info[:2],
+    }
+    # As text, so that a checkout on Windows doesn't give them line ends that bash rejects.
+    scripts = {path.name: path.read_text().encode() for path in SCRIPTS.iterdir()}
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in (scripts | files).items():
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, or the mode is ignored
+            member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    points = sum(handout.points[test] for handout in job.handouts for test in handout.tests)
+    return data.getvalue(), points

@@ -1,0 +1,73 @@
+"""Brightspace: an assignment's "Download" and the grade book's export."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from autograder.lms.download import Listing
+from autograder.lms.record import Attempt, Person
+from autograder.lms.sheet import Line
+from autograder.lms.system import Claim, Column, Layout, System
+
+NAME = "Brightspace"
+_ENTRY = re.compile(
+    r"(?P<prefix>(?P<first>\d+)-(?P<second>\d+) - (?P<name>.+?) ?- "
+    r"(?P<date>[^-]*?\d{4},? [^-]*?\d[^-]*?))(?: - (?P<file>.+))?"
+)
+_DATE = re.compile(
+    r"(?P<day>.*) (?P<year>\d{4}),? (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)\s*(?P<half>[AP]M)?",
+    re.IGNORECASE,
+)
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_TITLE = re.compile(
+    r"(?P<title>.*) Points Grade\s*(?:<.*?(?:MaxPoints:\s*(?P<maximum>[\d.,]+).*)?>)?",
+    re.IGNORECASE,
+)
+
+
+def read_download(listing: Listing, lab: str) -> dict[str, Claim]:
+    matches = {name: match for name in listing if (match := _ENTRY.fullmatch(name))}
+    # One number is the student's and the other the assignment's. No vendor's page says which.
+    firsts, names = ({match[part] for match in matches.values()} for part in ("first", "name"))
+    own = "second" if len(firsts) == 1 < len(names) else "first"
+    claims = {}
+    for name, match in matches.items():
+        prefix = match["prefix"] + (" - " if match["file"] else "/")
+        attempt = Attempt(
+            Person(match[own], match["name"], NAME), _time(match["date"]), prefix=prefix
+        )
+        claims[name] = Claim(attempt, match["file"] or "", match["date"])
+    return claims
+
+
+def _time(text: str) -> str:
+    """From "Sept 8, 2025 904 PM" or "8 September 2025 2104". "" for another language."""
+    if not (date := _DATE.fullmatch(text)):
+        return ""
+    hour = int(date["hour"])
+    if date["half"]:
+        hour = hour % 12 + 12 * (date["half"].upper() == "PM")
+    try:
+        [month], [day] = (re.findall(kind, date["day"].lower()) for kind in (r"[^\W\d]+", r"\d+"))
+        when = (int(date["year"]), _MONTHS.index(month[:3]) + 1, int(day))
+        return datetime(*when, hour, int(date["minute"])).isoformat()
+    except ValueError:
+        return ""
+
+
+def read_sheet(header: Line, lines: Sequence[Line]) -> Layout | None:
+    columns = [
+        Column(index, match["title"], match["maximum"] or "")
+        for index, cell in enumerate(header.cells)
+        if (match := _TITLE.fullmatch(cell))
+    ]
+    is_keyed = header.find("OrgDefinedId", "Username") is not None
+    return Layout(columns, lines) if columns and is_keyed else None
+
+
+SYSTEM = System(
+    NAME,
+    read_download,
+    read_sheet,
+    'Upload it with "Add Feedback Files" on the assignment\'s submissions page.',
+)

@@ -1,0 +1,94 @@
+"""Sort a download's files by student and attempt."""
+
+import hashlib
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import PurePosixPath
+
+from autograder.lms.download import Damaged, File, Listing
+from autograder.lms.notices import Notices
+from autograder.lms.record import Attempt
+from autograder.lms.system import Claim
+from autograder.submission.choose import BOOKKEEPING
+from autograder.submission.files import MAX_FILE, MAX_FILES, MAX_TOTAL, MB
+
+NOT_PLACED = "Not placed"
+_MAX_NAME_BYTES = 200
+_MAX_DEPTH = 20
+
+
+@dataclass
+class HandIn:
+    attempt: Attempt
+    files: list[tuple[tuple[str, ...], File]] = field(default_factory=list)  # and their own paths
+
+    def read(self, notices: Notices) -> dict[PurePosixPath, bytes]:
+        """The files that are within the grader's limits, under names that are safe to write."""
+        contents: dict[PurePosixPath, bytes] = {}
+        names, size = _Names(), 0
+        for parts, file in self.files:
+            if file.size > MAX_FILE or size + file.size > MAX_TOTAL or len(contents) >= MAX_FILES:
+                limit = f"{MAX_FILE // MB} MB a file, {MAX_TOTAL // MB} MB or {MAX_FILES:,} files"
+                notices.add(f"Refused, as past the limit of {limit} a student", file.path)
+                continue
+            try:
+                contents[names.path(parts)], size = file.read(), size + file.size
+            except OSError as error:
+                raise Damaged(f"{file.path} can't be read: {error.strerror}") from None
+        return contents
+
+
+def digest_of(attempt: Attempt, contents: dict[PurePosixPath, bytes]) -> str:
+    listed = sorted((str(path), hashlib.sha256(data).digest()) for path, data in contents.items())
+    return hashlib.sha256(ascii((attempt.time, listed)).encode()).hexdigest()[:16]
+
+
+def hand_ins(listing: Listing, claims: dict[str, Claim], notices: Notices) -> list[list[HandIn]]:
+    """Each person's attempts, the latest last."""
+    people: dict[tuple[str, str], dict[str, HandIn]] = defaultdict(dict)
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
+    # The newest file first, so that it keeps its name in a clash and speaks for the attempt.
+    for name, claim in sorted(claims.items(), key=lambda pair: (-pair[1].attempt.serial, pair[0])):
+        person = claim.attempt.person
+        names[person.identity].add(person.name)
+        hand_in = people[person.identity].setdefault(claim.batch, HandIn(claim.attempt))
+        for file in sorted(listing[name], key=lambda file: file.parts):
+            parts = tuple(filter(None, (claim.file, *file.parts[1:]))) or (name,)
+            hand_in.files.append((parts, file))
+    for name in sorted(listing.keys() - claims.keys() - {"index.html"}):
+        notices.add(NOT_PLACED, f"{name} (its name doesn't say whose it is)")
+
+    sound = []
+    for identity, batches in people.items():
+        attempts = sorted(batches.values(), key=lambda hand_in: hand_in.attempt.time)
+        who = " and ".join(sorted(names[identity])[:3]) or identity[1]
+        if len(names[identity]) > 1:
+            problem = f"they share the number {identity[1]}; if no LMS made this, use --lms plain"
+            notices.add(NOT_PLACED, f"{who} ({problem})")
+        elif len(attempts) > 1 and not attempts[0].attempt.time:
+            notices.add(NOT_PLACED, f"{who} (the dates of their attempts can't be read)")
+        else:
+            sound.append(attempts)
+    return sound
+
+
+class _Names:
+    """Paths for one attempt's files: legal on any disk, and none the same as another."""
+
+    def __init__(self) -> None:
+        self._folders: dict[tuple[str, ...], PurePosixPath] = {(): PurePosixPath()}
+        self._taken = set(BOOKKEEPING)  # a student's own timestamp.txt mustn't set their time
+
+    def path(self, parts: tuple[str, ...]) -> PurePosixPath:
+        parents = parts[:-1][:_MAX_DEPTH]
+        if parents not in self._folders:
+            self._folders[parents] = self.path(parents)
+        name = re.sub(r'[\x00-\x1f<>:"|?*]|^\.|[. ]$', "_", parts[-1])
+        name = name.encode(errors="replace")[-_MAX_NAME_BYTES:].decode(errors="ignore")
+        first = self._folders[parents] / name
+        paths = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
+        path = next(path for path in paths if str(path).casefold() not in self._taken)
+        self._taken.add(str(path).casefold())
+        return path

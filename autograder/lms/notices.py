@@ -1,0 +1,17 @@
+"""Lists of whom or what a person should look at, each under its reason."""
+
+from collections import defaultdict
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.items: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, reason: str, item: str) -> None:
+        self.items[reason].append(item)
+
+    def show(self) -> None:
+        for reason, items in self.items.items():
+            line = f"{reason} ({len(items)}): {', '.join(items)}"
+            # Names come from students, and a terminal acts on control characters.
+            print("".join(char if char.isprintable() else "?" for char in line))

@@ -1,0 +1,243 @@
+"""From each LMS's zip to its filled sheet and its feedback zip."""
+
+import csv
+import io
+import zipfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lms_files import nlplab, write_zip
+
+from autograder.errors import UserError
+from autograder.lms.sheet import Sheet
+
+# In each download one student is right (85), one has left the handout blank (0), and one's file
+# is cut short. {A} and {B} stand in the cells of the first two.
+DOWNLOADS = {
+    "canvas": [
+        "núñezjosé_LATE_101_9001_v.ipynb",
+        "liwei_102_9002_v.ipynb",
+        "liwei_103_9003_v.ipynb",
+    ],
+    "moodle": [
+        f"{who}_assignsubmission_file/v.ipynb" for who in ("Zoë Ng_7", "Al Wu_8", "Al Wu_9")
+    ],
+    "blackboard": [
+        f"Lab_1_{user}_attempt_2025-10-01-09-00-00_v.ipynb" for user in ("a_b", "c", "d")
+    ],
+    "brightspace": [
+        f"{who} - Sept 8, 2025 904 PM/v.ipynb"
+        for who in ("1-50 - Renée O'Neil", "2-50 - Sam Roy", "3-50 - Tam Vo")
+    ],
+    "plain": ["00123/v.ipynb", "Ida Berg.ipynb", "kim/v.ipynb"],
+}
+SHEETS = {
+    "canvas": (
+        "Student,ID,SIS User ID,SIS Login ID,Section,nplm (8),Lab 1: Viterbi (7),"
+        "Viterbi Current Score\n"
+        ",,,,,Manual Posting,Manual Posting,\n"
+        "    Points Possible,,,,,100.00,10.00,(read only)\n"
+        '"Núñez, José",101,102,jn,A,7.50,{A},75.00\n'
+        '"Li, Wei",102,s2,wl,A,,{B},\n'
+        '"Li, Wei",103,s3,wl2,A,,6.00,\n'
+        '"Student, Test",104,,t,A,,,\n'
+    ),
+    "moodle": (
+        '\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade",'
+        '"Grade can be changed","Last modified (grade)","Feedback comments"\n'
+        '"Participant 7","Zoë Ng",z@x.edu,Submitted,{A},10.00,Yes,-,"Two\nlines, ""quoted"""\n'
+        '"Participant 9","Al Wu",w2@x.edu,Submitted,,10.00,Yes,-,\n'
+        '"Participant 8","Al Wu",w1@x.edu,Submitted,{B},10.00,Yes,-,\n'
+    ),
+    "blackboard": (
+        '"Last Name","First Name","Username","Total [Total Pts: up to 10 Score] |1",'
+        '"viterbi [Total Pts: 10 Score] |77"\r\n'
+        '"B","A","a_b","","{A}"\r\n"C","C","C","","{B}"\r\n"D","D","d","","Needs Grading"\r\n'
+    ),
+    "brightspace": (
+        "OrgDefinedId,Last Name,First Name,Viterbi Points Grade <Numeric MaxPoints:10 Weight:5>,"
+        "End-of-Line Indicator\r\n"
+        "#71,O’Neil,Renée,{A},#\r\n#72,Roy,Sam,{B},#\r\n#73,Vo,Tam,,#\r\n"
+    ),
+    "plain": (
+        "Name,Student ID,Email,viterbi (out of 10)\n"
+        "Jo Fox,123,jo@x.edu,{A}\nIda Berg,124,ib@x.edu,{B}\nKim Oh,125,kim@x.edu,\n"
+    ),
+}
+RETURNED = {
+    "canvas": "núñezjosé_LATE_101_9001_",
+    "moodle": "Zoë Ng_7_assignsubmission_file/",
+    "blackboard": "Lab_1_a_b_attempt_2025-10-01-09-00-00_",
+    "brightspace": "1-50 - Renée O'Neil - Sept 8, 2025 904 PM/",
+    "plain": "00123/",
+}
+
+
+@pytest.fixture(scope="module")
+def graded(new_course):
+    """One course holds all five downloads, so each sheet has strangers to keep out."""
+    course = new_course()
+    work = [course.solved("viterbi"), course.blank("viterbi"), '{"cells": [']
+    for names in DOWNLOADS.values():
+        files = dict(zip(names, work, strict=True))
+        nlplab(course, "collect", "viterbi", write_zip(course.root / "in.zip", files))
+    course.nbgrader("autograde", "viterbi")
+    return course
+
+
+def fill(course, sheet, *options):
+    """The filled sheet and what was said."""
+    data = sheet.encode() if isinstance(sheet, str) else sheet
+    (course.root / "sheet.csv").write_bytes(data)
+    said = nlplab(course, "export", "viterbi", "--into", "sheet.csv", "-o", "out.csv", *options)
+    assert (course.root / "sheet.csv").read_bytes() == data
+    out = (course.root / "out.csv").read_bytes()
+    return out.decode() if isinstance(sheet, str) else out, said
+
+
+def blank(lms):
+    return SHEETS[lms].format(A="", B="")
+
+
+def right(lms):
+    return SHEETS[lms].format(A="8.5", B="0")
+
+
+@pytest.mark.parametrize("lms", SHEETS)
+def test_only_the_labs_cells_change(graded, lms):
+    out, said = fill(graded, blank(lms))
+    assert out == right(lms)
+    assert "No score, so left as it was (1)" in said
+    assert "cut short" in said
+    assert "not yet marked count as 0 (1)" in said
+    assert "Handed in, but not in the sheet (12)" in said
+
+
+def test_feedback_is_named_as_each_lms_expects(graded):
+    with pytest.raises(UserError, match="nbgrader generate_feedback"):
+        nlplab(graded, "feedback", "viterbi")
+    graded.nbgrader("generate_feedback", "viterbi")
+    nlplab(graded, "feedback", "viterbi", "-o", "back.zip")
+    with zipfile.ZipFile(graded.root / "back.zip") as archive:
+        assert {f"{start}viterbi-feedback.html" for start in RETURNED.values()} <= {
+            *archive.namelist()
+        }
+        page = archive.read(f"{RETURNED['moodle']}viterbi-feedback.html")
+    assert page == (graded.root / "feedback/zoë-ng_7/viterbi/viterbi.html").read_bytes()
+
+
+def resaved(text, separator, line_end="\r\n", before=()):
+    rows = [*before, *csv.reader(io.StringIO(text.lstrip("\ufeff")))]
+    if separator == ";":
+        rows = [[c.replace(".", ",") if c[:1].isdigit() else c for c in row] for row in rows]
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator, lineterminator=line_end).writerows(rows)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("lms", SHEETS)
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: resaved(text, ";").encode("cp1252"),
+        lambda text: resaved(text, "\t").encode("utf-16"),
+        lambda text: resaved(text, ",", before=[["Grades; autumn", "", ""], []]).encode(
+            "utf-8-sig"
+        ),
+    ],
+    ids=["European Excel", "Unicode text", "under a title"],
+)
+def test_sheets_as_excel_saves_them(graded, lms, save):
+    assert fill(graded, save(blank(lms)))[0] == save(right(lms))
+
+
+def test_a_translated_moodle_worksheet(graded):
+    sheet = (
+        "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert\n"
+        'Teilnehmer/in7,Zoë Ng,Abgegeben,{},"50,00",Ja,-\n'
+        'Teilnehmer/in5,Al Wu,Keine Abgabe,,"50,00",Ja,-\n'
+    )
+    out, said = fill(graded, sheet.format(""))
+    assert out == sheet.format('"42,5"')
+    assert "In the sheet, but nothing handed in (1): Al Wu (row 3)" in said
+
+
+def test_excused_stays_and_a_replaced_grade_is_listed(graded):
+    out, said = fill(graded, SHEETS["canvas"].format(A="3.00", B="EX"))
+    assert out == SHEETS["canvas"].format(A="8.5", B="EX")
+    assert "Replaced (1): núñezjosé_101 (3.00 → 8.5)" in said
+    assert "Excused, so left alone (1): liwei_102" in said
+
+
+def test_a_tie_is_refused_until_it_is_settled(graded):
+    sheet = SHEETS["brightspace"] + "#74,Roy,Sam,,#\r\n"
+    out, said = fill(graded, sheet.format(A="", B=""))
+    assert out == sheet.format(A="8.5", B="")
+    assert "sam-roy_2 (Sam Roy (row 3) or Sam Roy (row 5))" in said
+    with graded.gradebook() as gradebook:
+        gradebook.update_or_create_student("sam-roy_2", lms_user_id="72")
+    assert fill(graded, sheet.format(A="", B=""))[0] == sheet.format(A="8.5", B="0")
+
+
+def test_two_students_of_one_name_do_not_share_a_row(graded):
+    out, said = fill(graded, "First name,Surname,viterbi\nAl,Wu,\nZoë,Ng\n")
+    assert out == "First name,Surname,viterbi\nAl,Wu,\nZoë,Ng,85\n"
+    assert "al-wu_8 (Al Wu (row 2)), al-wu_9 (Al Wu (row 2))" in said
+
+
+def test_the_column_and_the_maximum_can_be_given(graded):
+    sheet = "Username,viterbi draft,viterbi final,Lab 1\na_b,,,{}\n"
+    with pytest.raises(UserError, match="--column: 'viterbi draft', 'viterbi final'"):
+        fill(graded, sheet.format(""))
+    assert fill(graded, sheet.format(""), "--column", "lab 1", "--out-of", 20)[0] == sheet.format(
+        17
+    )
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        ("Username,viterbi\nnobody,\n", "nobody who handed in"),
+        ("Username,viterbi /1.000\na_b,\n", "two ways"),
+        ("Name,ID,viterbi\nFox, Jo,123,5\n", "row 2: it has more cells"),
+        ('Name,ID,viterbi\n"Fox,123,\nBerg,124,\n', "row 2: a quotation mark"),
+        ("a,b\n1,2\n", "doesn't look like a grade sheet"),
+        ("PK\x03\x04", "Save it as CSV"),
+        ("", "is empty"),
+        ("," * 20_000_001, "limit of 20 MB"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_unusable_sheet_is_refused_with_the_cause(graded, sheet, cause):
+    with pytest.raises(UserError, match=cause):
+        fill(graded, sheet)
+
+
+def test_the_instructors_sheet_is_never_overwritten(graded):
+    (graded.root / "own.csv").write_text("Username,viterbi\na_b,\n")
+    said = graded.nlplab("export", "viterbi", "--into", "own.csv", "-o", "./own.csv", ok=False)
+    assert "won't be overwritten" in said
+    assert (graded.root / "own.csv").read_text() == "Username,viterbi\na_b,\n"
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(
+        st.lists(st.text('é1,;"\n ', max_size=4), min_size=3, max_size=3), min_size=1, max_size=5
+    ),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_filling_agrees_with_the_csv_module(tmp_path_factory, rows, separator, encoding, quoting):
+    def saved(value):
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=separator, quoting=quoting)
+        writer.writerows([["a", "b", "c", "d"], *([row[0], value, *row[1:]] for row in rows)])
+        return text.getvalue().encode(encoding)
+
+    path = tmp_path_factory.getbasetemp() / "property.csv"
+    path.write_bytes(saved("old"))
+    sheet = Sheet(path)
+    assert sheet.filled(1, dict.fromkeys(sheet.lines[1:], "8,5")) == saved("8,5")

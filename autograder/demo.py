@@ -13,7 +13,8 @@ from autograder.errors import UserError
 from autograder.exercises import LABS
 from autograder.exercises.declare import Function
 from autograder.files import write_whole
-from autograder.key import filled, reference_answers, stubs_of, written_into
+from autograder.key import reference_answers, written_into
+from autograder.lab_notebook import answers_in, filled
 from autograder.new_course import create_course
 from autograder.sandbox.canary import machine_problem
 from autograder.simulate import simulated_class
@@ -47,7 +48,7 @@ def run_demo(folder: Path) -> None:
 def _hand_in(folder: Path, lab: str) -> None:
     """A class with known mistakes, and a few notebooks that are out of the ordinary."""
     handout = json.loads((folder / "release" / lab / f"{lab}.ipynb").read_bytes())
-    stubs, right = stubs_of(handout), reference_answers(handout, LABS[lab])
+    stubs, right = answers_in(handout), reference_answers(handout, LABS[lab])
     exercise, unforeseen = UNFORESEEN[lab]
     own_ways = dict.fromkeys(
         ORIGINAL, right | {exercise: written_into(stubs[exercise], unforeseen)}

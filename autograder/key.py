@@ -1,15 +1,13 @@
 """Fill a handout's answer cells with the source of real functions."""
 
 import ast
-import copy
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbformat import NotebookNode
 
 from autograder.bundled import HANDOUTS
 from autograder.course import CONFIG_FILE, Course
@@ -17,39 +15,23 @@ from autograder.errors import UserError
 from autograder.exercises import find_lab
 from autograder.exercises.declare import Lab
 from autograder.files import write_whole
-from autograder.plugin.release import prepare
+from autograder.lab_notebook import Notebook, answers_in, filled, points_in, prepare
 from autograder.plugin.settings import NlpLab
 from autograder.student_kit import student_kit
 from solutions.guides import GUIDES
 
 
-def filled(notebook: NotebookNode, answers: Mapping[str, str]) -> NotebookNode:
-    """A copy with these texts, by grade id, in its answer cells."""
-    notebook = copy.deepcopy(notebook)
-    for cell in notebook["cells"]:
-        name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        cell["source"] = answers.get(name, cell["source"])
-    return notebook
-
-
-def solved(notebook: NotebookNode, lab: Lab) -> NotebookNode:
+def solved(notebook: Notebook, lab: Lab) -> Notebook:
     """The answer key: our answers, and a marking guide for each written question."""
     return filled(notebook, GUIDES | reference_answers(notebook, lab))
 
 
-def reference_answers(notebook: NotebookNode, lab: Lab) -> dict[str, str]:
-    stubs = stubs_of(notebook)
+def reference_answers(notebook: Notebook, lab: Lab) -> dict[str, str]:
+    stubs = answers_in(notebook)
     return {
         name: written_into(stubs[name], answer)
         for name, answer in lab.answers.items()
         if name in stubs
-    }
-
-
-def stubs_of(notebook: NotebookNode) -> dict[str, str]:
-    marks = [(cell["metadata"].get("nbgrader", {}), cell) for cell in notebook["cells"]]
-    return {
-        mark["grade_id"]: "".join(cell["source"]) for mark, cell in marks if mark.get("solution")
     }
 
 
@@ -79,11 +61,11 @@ def write_key(name: str, output: Path | None) -> Path:
         source = own
     settings = course.settings if course else NlpLab()
     notebook = nbformat.read(source, 4)
-    prepare(notebook, lab, settings)
+    prepare(notebook, settings.points_by_cell)
     if output is None:
         folder = course.folder("solution", name) if course else Path("solution", name)
         kit = student_kit(
-            lab, settings.points_of(lab), settings.corpus, course.root if course else Path()
+            lab, points_in(notebook), settings.corpus, course.root if course else Path()
         )
         for path, data in kit.items():
             write_whole(folder / path, data)

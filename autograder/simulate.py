@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.exercises.declare import Lab
-from autograder.key import filled, stubs_of, written_into
+from autograder.key import written_into
+from autograder.lab_notebook import answers_in, filled
 from solutions.alternatives import ALTERNATIVES
 
 NAMES = """
@@ -24,7 +25,7 @@ def simulated_class(
     notebook: Any, lab: Lab, size: int, seed: int, mistaken: float = 0.4
 ) -> Iterator[tuple[str, bytes, list[str]]]:
     """Each student's id, their notebook, and the names of the mistakes in it."""
-    rng, stubs = random.Random(f"{seed} {lab.name}"), stubs_of(notebook)
+    rng, stubs = random.Random(f"{seed} {lab.name}"), answers_in(notebook)
     right = {
         name: [written_into(stubs[name], way) for way in (answer, *ALTERNATIVES.get(name, ()))]
         for name, answer in lab.answers.items()

@@ -26,7 +26,8 @@ def student_kit(
         for path in source.rglob("*.py")
     }
     suites = [
-        public_suite(exercise, points[exercise.test_id]) for exercise in lab.exercises.values()
+        public_suite(exercise, points.get(exercise.test_id, exercise.points))
+        for exercise in lab.exercises.values()
     ]
     text = _corpus(str(course / corpus) if (course / corpus).exists() else corpus)
     if lab.name in NEEDS_TAGS and not text.tagged:

@@ -18,7 +18,7 @@ from side_by_side import describe_machine
 
 from autograder.exercises import LABS, suites
 from autograder.files import write_whole
-from autograder.key import filled, stubs_of
+from autograder.lab_notebook import answers_in, filled
 from autograder.plugin.state import course_seed
 
 SETUP = """\
@@ -53,7 +53,7 @@ def conventional(ours: Path, lab: str) -> Path:
     timed(course, "nbgrader", "generate_assignment", lab)
     released = _read(course / "release" / lab / name)
     for path in ours.glob(f"submitted/*/{lab}/{name}"):
-        answers = stubs_of(_read(path))
+        answers = answers_in(_read(path))
         write_whole(course / path.relative_to(ours), json.dumps(filled(released, answers)).encode())
     return course
 

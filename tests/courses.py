@@ -11,7 +11,8 @@ from nbgrader.api import Gradebook
 
 from autograder.exercises import LABS
 from autograder.grading.results import load_result
-from autograder.key import filled, reference_answers, stubs_of, written_into
+from autograder.key import reference_answers, written_into
+from autograder.lab_notebook import answers_in, filled
 
 SCRIPTS = Path(sys.executable).parent
 FULL_MARKS = 85  # the automatic points of either lab
@@ -59,7 +60,7 @@ class CourseFolder:
     def solved(self, lab, *mistakes, **answers):
         """The handout with right answers, but for these named mistakes and these cells' sources."""
         blank = self.blank(lab)
-        stubs = stubs_of(blank)
+        stubs = answers_in(blank)
         texts = dict.fromkeys(stubs, "Because of the data.") | reference_answers(blank, LABS[lab])
         known = {m.name: (n, m) for n, e in LABS[lab].exercises.items() for m in e.mistakes}
         for name, mistake in map(known.__getitem__, mistakes):

@@ -14,6 +14,7 @@ import pytest
 from courses import FULL_MARKS, run
 
 from autograder.exercises import LABS, suites
+from autograder.lab_notebook import points_in
 from labkit.checking.cases import load_suites
 from labkit.checking.codec import encode
 from solutions.guides import GUIDES
@@ -90,8 +91,9 @@ def test_each_exercise_has_a_stub_and_a_test_and_each_question_a_guide(fresh, la
         stub = ast.parse(nb.text(notebook, name)).body[0]
         assert [arg.arg for arg in stub.args.args] == list(inspect.signature(answer).parameters)
         assert nb.text(notebook, f"test_{name}") == f"check({name})"
-    ids = [cell["metadata"].get("nbgrader", {}).get("grade_id", "") for cell in notebook["cells"]]
-    assert len([name for name in ids if name in GUIDES]) == 3
+    declared = {exercise.test_id: exercise.points for exercise in LABS[lab].exercises.values()}
+    points = points_in(notebook)
+    assert {name: points[name] for name in points if name not in GUIDES} == declared
     assert "| **total** | **100** |" in json.dumps(notebook)
 
 
@@ -112,13 +114,17 @@ def test_the_key_is_never_written_where_students_would_get_it(course):
 
 def test_an_answer_left_in_the_source_is_not_released_and_new_points_are(course):
     source = course.root / "source" / "nplm" / "nplm.ipynb"
-    answer = nb.text(course.solved("nplm"), "tanh_backward")
-    source.write_text(
-        json.dumps(nb.edit(json.loads(source.read_text()), "tanh_backward", source=answer))
+    stub, answer = (
+        nb.text(n, "tanh_backward") for n in (course.blank("nplm"), course.solved("nplm"))
     )
+    notebook = json.loads(source.read_text())
+    nb.cell(notebook, "test_backward")["metadata"]["nbgrader"]["points"] = 30
+    source.write_text(json.dumps(nb.edit(notebook, "tanh_backward", source=answer)))
     course.configure("c.NlpLab.points = {'next_word_probs': 0}")
     course.nbgrader("generate_assignment", "nplm", "--force")
     assert "hidden**2" not in released_text(course)
+    assert nb.text(course.blank("nplm"), "tanh_backward") == stub
+    assert "| `backward` | 30 |" in json.dumps(course.blank("nplm"))
     assert "| `next_word_probs` | optional |" in json.dumps(course.blank("nplm"))
     cases = load_suites(course.root / "release/nplm/labkit/data/nplm.cases.json.gz")
     assert cases["next_word_probs"].points == 0

@@ -95,7 +95,8 @@ def _run_test(
         except Stopped as cause:
             return Verdict(name, 0, f"{cause}.")
         if failure:
-            if failure.missing_module:
+            module = failure.missing_module
+            if module and any(module in source for source in program.sources.values()):
                 runner.failed[Step(statement, -1, True)] = failure
             is_shown = statement.source in handout.cells[handout.places[name]].source
             line = statement.source if is_shown else "a hidden test"

@@ -1,5 +1,6 @@
 """Grade a class on every core. Workers only read and judge; the caller does all the writing."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -115,6 +116,8 @@ class _Worker:
             cls.job, cls.sandbox, submission.student, submission.folder, submission.unless
         )
         if graded and graded.fault:  # the sandbox may be what broke
+            with contextlib.suppress(OSError):
+                cls.sandbox.close()
             cls.sandbox = Sandbox(cls.policy, cls.folder)
         return graded
 

@@ -69,4 +69,8 @@ class Runner:
         self.spare -= self.sandbox.spent * is_spare
         if failure and (self.is_clean or failure.kind == "stopped"):
             self.failed[step] = failure
+        elif failure and failure.missing_module and failure.missing_module in statement.source:
+            self.failed[step] = Failure(
+                "raised", "a missing package", missing_module=failure.missing_module
+            )
         return failure

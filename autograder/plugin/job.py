@@ -6,13 +6,13 @@ import json
 from pathlib import Path
 
 from nbgrader import utils
-from nbgrader.api import Gradebook, MissingEntry, Notebook
+from nbgrader.api import Gradebook, GradeCell, MissingEntry, Notebook
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.bundled import PACKAGE
 from autograder.errors import UserError
 from autograder.grading.grader import Job
-from autograder.plugin.release import lab_of
+from autograder.lab_notebook import lab_of, points_in
 from autograder.plugin.settings import NlpLab
 from autograder.plugin.state import course_seed
 from autograder.submission.handout import Handout
@@ -52,6 +52,7 @@ def build_job(
     ]
     if not chosen:
         raise UserError(f"{assignment} has no notebook called {course.notebook_id}.")
+    settings.check_points([name for (name,) in gradebook.db.query(GradeCell.name)])
     handouts = [_handout(course, settings, assignment, notebook) for notebook in chosen]
     gradebook.db.commit()
 
@@ -85,8 +86,11 @@ def _handout(
             f"{path} isn't Python. Grade it in a course whose config doesn't load nlplab."
         )
 
-    lab = lab_of(content["cells"])
-    set_points = settings.points_of(lab) if lab else {}
+    lab, set_points = lab_of(content["cells"]), {}
+    source = Path(course.format_path(course.source_directory, ".", assignment), path.name)
+    if lab and source.is_file():
+        set_points = points_in(json.loads(source.read_bytes()))
+    set_points |= settings.points_by_cell if lab else {}
     graded = {cell.name: cell for cell in [*notebook.grade_cells, *notebook.task_cells]}
     sources = {cell.name: cell.source for cell in notebook.source_cells}
     points, tests = {}, {}
@@ -95,7 +99,7 @@ def _handout(
         if cell["cell_type"] == "code":  # in case someone has run the released notebook
             cell.update(outputs=[], execution_count=None)
         if stored := graded.get(name := marks.get("grade_id")):
-            # New points in the config reach the gradebook here, without another release.
+            # New points in the config or the source reach the gradebook without another release.
             stored.max_score = marks["points"] = points[name] = float(
                 set_points.get(name, stored.max_score)
             )

@@ -1,7 +1,6 @@
 """`nbgrader generate_assignment`: a lab keeps its TODO cells, and gets labkit and a zip."""
 
 import json
-import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 
 from autograder.errors import UserError
 from autograder.exercises import LABS
-from autograder.exercises.declare import Lab
+from autograder.lab_notebook import answers_in, bundled_notebook, lab_of, points_in, prepare
 from autograder.plugin.settings import NlpLab
 from autograder.plugin.state import course_seed
 from autograder.student_kit import student_kit
@@ -25,73 +24,29 @@ Resources = dict[str, Any]
 # Stock nbgrader copies this into each submission before it runs anything, and then rejects the
 # notebook, because a kernel needs a display name. So it can't run or mark a lab, and it says why.
 NO_STOCK_KERNEL = {"name": "nbgrader_config.py did not load nlplab"}
-# Stock nbgrader refuses to release a notebook with this line in it.
-_GUARD = re.compile(r"\A<!-- BEGIN SOLUTION guard.*?-->\s*")
-POINTS_TABLE = "<!-- points table -->"
-
-
-def lab_of(cells: list[Any]) -> Lab | None:
-    """The lab whose tests these cells hold, whatever the assignment is called."""
-    ids = {cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in cells}
-    sources = "".join("".join(cell["source"]) for cell in cells)
-    for lab in LABS.values():
-        if "labkit" in sources and any(e.test_id in ids for e in lab.exercises.values()):
-            return lab
-    return None
-
-
-def prepare(notebook: NotebookNode, lab: Lab, settings: NlpLab) -> None:
-    """Give a lab's source notebook the course's points, and take its guard off."""
-    points, rows = settings.points_of(lab), []
-    for cell in filter(utils.is_grade, notebook.cells):
-        marks = cell.metadata.nbgrader
-        marks.points = points.get(marks.grade_id, marks.points)
-        is_test = marks.grade_id.startswith("test_")
-        name = f"`{marks.grade_id.removeprefix('test_')}`" if is_test else "written answers"
-        rows.append((name, marks.points))
-    totals = {
-        name: sum(p for other, p in rows if other == name)
-        for name, _ in sorted(rows, key=lambda row: row[0] == "written answers")
-    }
-    table = ["| Part | Points |", "|:--|--:|"]
-    table += [f"| {name} | {f'{p:g}' if p else 'optional'} |" for name, p in totals.items()]
-    table += [f"| **total** | **{sum(totals.values()):g}** |"]
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = _GUARD.sub("", cell.source).replace(POINTS_TABLE, "\n".join(table))
 
 
 class PrepareLab(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         if lab := lab_of(nb.cells):
-            resources["lab"] = lab.name
-            _refuse_edited_points(nb, lab)
-            prepare(nb, lab, NlpLab(parent=self))
+            prepare(nb, NlpLab(parent=self).points_by_cell)
+            resources.update(lab=lab.name, points=points_in(nb))
         return nb, resources
 
 
-def _refuse_edited_points(notebook: NotebookNode, lab: Lab) -> None:
-    declared = {exercise.test_id: exercise for exercise in lab.exercises.values()}
-    for cell in filter(utils.is_grade, notebook.cells):
-        marks = cell.metadata.nbgrader
-        if (exercise := declared.get(marks.grade_id)) and marks.points != exercise.points:
-            raise UserError(
-                f"the cell {marks.grade_id} says {marks.points:g} points, but the exercise has "
-                f"{exercise.points:g}. Put the cell back, and set points in nbgrader_config.py: "
-                f"c.NlpLab.points = {{{exercise.task.name!r}: {marks.points:g}}}"
-            )
-
-
 class ClearAllButStubs(ClearSolutions):
-    """Clears answers as nbgrader does, but leaves a lab's TODO cell if it holds only its stub."""
+    """Clears answers as nbgrader does, except that a lab's TODO cell stays, or comes back."""
 
     def preprocess_cell(
         self, cell: NotebookNode, resources: Resources, cell_index: int
     ) -> tuple[NotebookNode, Resources]:
         is_answer = "lab" in resources and cell.cell_type == "code" and utils.is_solution(cell)
-        if is_answer and [s.is_stub for s in split_cell(cell.source)] == [True]:
-            return cell, resources
-        return super().preprocess_cell(cell, resources, cell_index)
+        if not is_answer or self.begin_solution_delimeter in cell.source:
+            return super().preprocess_cell(cell, resources, cell_index)
+        if [statement.is_stub for statement in split_cell(cell.source)] != [True]:
+            stubs = answers_in(bundled_notebook(resources["lab"]))
+            cell.source = stubs.get(cell.metadata.nbgrader.grade_id, self.code_stub["python"])
+        return cell, resources
 
 
 class LabRelease(GenerateAssignment):
@@ -123,9 +78,7 @@ class LabRelease(GenerateAssignment):
                     names["notebook"], names["assignment"], kernelspec=kernel
                 )
         course_seed(root, self.coursedir.groupshared)
-        resources["outputs"] = student_kit(
-            lab, self.settings.points_of(lab), self.settings.corpus, root
-        )
+        resources["outputs"] = student_kit(lab, resources["points"], self.settings.corpus, root)
         super().write_single_notebook(output, resources)
         _write_zip(Path(self.writer.build_directory), lab.name)
 

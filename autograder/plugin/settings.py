@@ -3,13 +3,14 @@
 import difflib
 import math
 import sys
+from collections.abc import Collection
 
 from traitlets import Bool, Dict, Enum, Float, Int, Unicode
 from traitlets.config import Configurable
 
 from autograder.errors import UserError
 from autograder.exercises import LABS
-from autograder.exercises.declare import Lab
+from autograder.lab_notebook import bundled_notebook, points_in
 
 
 class NlpLab(Configurable):
@@ -57,22 +58,25 @@ class NlpLab(Configurable):
         names = self.trait_names(config=True)
         for name in self.config.NlpLab.keys() - set(names):
             raise UserError(f"c.NlpLab.{name} is not a setting.{_suggestion(name, names)}")
-        exercises = [name for lab in LABS.values() for name in lab.exercises]
-        for name, points in self.points.items():
-            if name.removeprefix("test_") not in exercises and not name.startswith("q_"):
-                raise UserError(
-                    f"c.NlpLab.points names {name!r}, which isn't an "
-                    f"exercise.{_suggestion(name, exercises)}"
-                )
-            if not math.isfinite(points):
-                raise UserError(f"c.NlpLab.points gives {name!r} {points} points.")
+        if not all(map(math.isfinite, self.points.values())):
+            raise UserError("c.NlpLab.points must hold ordinary numbers.")
 
-    def points_of(self, lab: Lab) -> dict[str, float]:
-        """The points of a lab's test cells, and of any questions that are set here, by grade id."""
-        points = {exercise.test_id: exercise.points for exercise in lab.exercises.values()}
-        for name, value in self.points.items():
-            points[name if name.startswith(("q_", "test_")) else f"test_{name}"] = value
-        return points
+    def check_points(self, cells: Collection[str]) -> None:
+        """Refuse points for anything but the labs' own cells and these, which a course may add."""
+        known = [*cells, *(cell for lab in LABS for cell in points_in(bundled_notebook(lab)))]
+        for name in self.points_by_cell.keys() - set(known):
+            name, names = name.removeprefix("test_"), [cell.removeprefix("test_") for cell in known]
+            raise UserError(
+                f"c.NlpLab.points names {name!r}, which isn't an exercise or a question."
+                + _suggestion(name, names)
+            )
+
+    @property
+    def points_by_cell(self) -> dict[str, float]:
+        return {
+            name if name.startswith(("q_", "test_")) else f"test_{name}": points
+            for name, points in self.points.items()
+        }
 
 
 def _suggestion(name: str, known: list[str]) -> str:

@@ -12,7 +12,7 @@ from autograder.errors import UserError
 from autograder.exercises.declare import Lab
 from autograder.grade_table import GradeTable, grade_table
 from autograder.grading.results import Result
-from autograder.plugin.release import lab_of
+from autograder.lab_notebook import lab_of
 from autograder.reports.groups import Group, find_groups
 from autograder.reports.released import released_cells
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from autograder.exercises import viterbi
 from autograder.grading.results import Mark, Result
+from autograder.lab_notebook import lab_of
 from autograder.plugin.gradebook import Entry
-from autograder.plugin.release import lab_of
 from autograder.reports import dp_tables
 from autograder.reports.pages import render
 from autograder.reports.pictures import Picture, Pictures

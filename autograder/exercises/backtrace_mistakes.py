@@ -21,10 +21,12 @@ def backtrace_best_of_each_column(D: Array, back: Array) -> Array:
     backtrace,
     "following the pointer of each column's best cell",
     "Only the last tag is chosen by its score. From then on, whose pointer do you follow?",
+    shifted=[True, False],
 )
-def backtrace_pointer_of_best_cell(D: Array, back: Array) -> Array:
+def backtrace_pointer_of_best_cell(D: Array, back: Array, shifted: bool = True) -> Array:
     best = D.argmax(axis=0)
-    return np.append(back[best[1:], np.arange(1, len(best))], best[-1])
+    pointers = back[best, np.arange(len(best))]
+    return np.append(pointers[1:], best[-1]) if shifted else pointers
 
 
 @LAB.mistake(
@@ -117,4 +119,18 @@ def backtrace_last_tag_missing(D: Array, back: Array) -> Array:
     for i in range(D.shape[1] - 1, 0, -1):
         tag = back[tag, i]
         tags.append(tag)
+    return np.array(tags[::-1])
+
+
+@LAB.mistake(
+    backtrace,
+    "recording the last tag twice, and the first not at all",
+    "Trace two turns of your loop. Do you record a tag before or after you follow its pointer?",
+)
+def backtrace_last_tag_twice(D: Array, back: Array) -> Array:
+    tag = D[:, -1].argmax()
+    tags = [tag]
+    for i in range(D.shape[1] - 1, 0, -1):
+        tags.append(tag)
+        tag = back[tag, i]
     return np.array(tags[::-1])

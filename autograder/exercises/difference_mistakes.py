@@ -37,7 +37,7 @@ def difference_sign_reversed(f: Scalar, x: Array) -> Array:
     numerical_gradient,
     "stepping to one side of x only",
     "Central differences are far more accurate. Where do their two points lie?",
-    step=[1e-5, -1e-5, 1e-4, 1e-6, 1e-7, 1e-8],
+    step=[1e-5, -1e-5, 1e-3, 1e-4, 1e-6, 1e-7, 1e-8],
     width=[1, 2],
 )
 def difference_one_sided(f: Scalar, x: Array, step: float = 1e-5, width: int = 1) -> Array:
@@ -49,7 +49,7 @@ def difference_one_sided(f: Scalar, x: Array, step: float = 1e-5, width: int = 1
     numerical_gradient,
     "leaving each nudge in place while you measure the next entry",
     "The formula keeps the other entries fixed. What does x hold when you reach its second entry?",
-    step=[1e-5, -1e-5, 1e-6, 1e-7],
+    step=[1e-5, -1e-5, 1e-4, 1e-6, 1e-7],
 )
 def difference_nudge_not_undone(f: Scalar, x: Array, step: float = 1e-5) -> Array:
     gradient = np.zeros(x.shape)

@@ -46,7 +46,7 @@ def embedding_first_word_only(d_x: Array, contexts: Array, vocab_size: int) -> A
     "cutting d_x up in another order than x was joined",
     "In one row of x, which entries belong to the oldest word? Undo the forward pass's reshape "
     "exactly.",
-    order=["interleaved", "reversed", "by column", "words by column"],
+    order=["interleaved", "reversed", "by column", "words by column", "m first", "transposed"],
 )
 def embedding_wrong_order(
     d_x: Array, contexts: Array, vocab_size: int, order: str = "interleaved"
@@ -57,6 +57,8 @@ def embedding_wrong_order(
         "reversed": d_x.reshape(B, n, -1)[:, ::-1],
         "by column": d_x.reshape(B * n, -1, order="F").reshape(B, n, -1),
         "words by column": d_x.reshape(n, B, -1).swapaxes(0, 1),
+        "m first": d_x.reshape(-1, B * n).T.reshape(B, n, -1),
+        "transposed": d_x.T.reshape(B, n, -1),
     }[order]
     d_C = np.zeros((vocab_size, d_vectors.shape[-1]))
     np.add.at(d_C, contexts, d_vectors)

@@ -36,14 +36,21 @@ def forward_max_for_sum(
     "What is exp of a score a thousand tokens into a text? How can two probabilities be added "
     "without leaving log space?",
     log=[np.log, math.log],
+    each_step=[False, True],
 )
 def forward_underflows(
-    log_pi: Array, log_A: Array, log_B: Array, words: Array, log: Callable[[float], float] = np.log
+    log_pi: Array,
+    log_A: Array,
+    log_B: Array,
+    words: Array,
+    log: Callable[[float], float] = np.log,
+    each_step: bool = False,
 ) -> float:
     A, B = np.exp(log_A), np.exp(log_B)
     column = np.exp(viterbi_init(log_pi, log_B, words[0]))
     for word in words[1:]:
-        column = column @ A * B[:, word]
+        sums = column @ A
+        column = (np.exp([log(total) for total in sums]) if each_step else sums) * B[:, word]
     return log(column.sum())
 
 

@@ -85,6 +85,30 @@ def impossible(rng: np.random.Generator) -> Problem:
     return problem
 
 
+def close_call(rng: np.random.Generator) -> Problem:
+    """Two tags that differ by little, though by far more than float32 would blur."""
+    problem = _draw(rng, "two tags almost tie", 4, 5, 6, edge=True, ties=True)
+    for logs in (problem.log_pi, problem.log_A):
+        logs[..., 3] += 0.002
+        logs -= np.logaddexp.reduce(logs, axis=-1, keepdims=True)
+    return problem
+
+
+def blocked(rng: np.random.Generator) -> Iterator[tuple[Problem, np.ndarray]]:
+    """Taggings that a single factor rules out, one of each kind."""
+    for factor in ("start", "transition", "emission"):
+        problem = _draw(rng, f"one {factor} is impossible", 3, 5, 4, edge=True)
+        tags = rng.integers(3, size=4)
+        row, entry = {
+            "start": (problem.log_pi, tags[0]),
+            "transition": (problem.log_A[tags[1]], tags[2]),
+            "emission": (problem.log_B[tags[2]], problem.words[2]),
+        }[factor]
+        row[entry] = -np.inf
+        row -= np.logaddexp.reduce(row)
+        yield problem, tags
+
+
 def _draw(
     rng: np.random.Generator,
     label: str,
@@ -107,14 +131,14 @@ def _draw(
             zeroed = rng.random(weights.shape) < 0.45
             zeroed[on_path] = False
             weights[zeroed] = 0
-        A[:, -1] = 0  # nothing leads to the last tag: all its candidates are -inf
+        pi[-1] = A[:, -1] = 0  # nothing leads to the last tag: all its candidates are -inf
         B[-1] += 0.1
         # No row is empty, and none is certain: 0 * -inf is NaN, which loops and max treat unalike.
         for weights in (pi, A, B):
             weights[..., :2] += 0.1 * (np.count_nonzero(weights, axis=-1, keepdims=True) < 2)
     if ties:  # two likely tags that nothing tells apart
-        pi[[0, 2]], B[2], A[2] = pi.max(), B[0], A[0]
-        A[:, [0, 2]] = 20 * A.max(axis=1, keepdims=True)
+        pi[[1, 3]], B[3], A[3] = pi.max(), B[1], A[1]
+        A[:, [1, 3]] = 20 * A.max(axis=1, keepdims=True)
     with np.errstate(divide="ignore"):
         log_pi, log_A, log_B = (np.log(w / w.sum(axis=-1, keepdims=True)) for w in (pi, A, B))
     if rarity:  # one unused word takes nearly all the mass, as the rest of a real vocabulary does

@@ -32,10 +32,12 @@ def _batches(rng: Generator) -> Iterator[tuple[str, bool, Arrays, np.ndarray, np
 def _batch(
     rng: Generator, B: int, n: int, m: int, h: int, V: int, scale: float = 0.5
 ) -> tuple[Arrays, np.ndarray, np.ndarray]:
-    contexts = rng.integers(V - 1, size=(B, n))  # the last word never occurs
+    contexts = rng.integers(V - 1, size=(B, n))  # the last word doesn't occur, unless it is put in
     contexts[0, 0] = contexts[0, -1] = contexts[-1, 0]  # repeats within a row and down a column
     targets = rng.integers(V, size=B)
     targets[-1] = targets[0]
+    if B == V:  # both ends of the vocabulary
+        contexts[1:3, -1] = targets[1:3] = 0, V - 1
     return _params(rng, n, m, h, V, scale), contexts, targets
 
 

@@ -105,3 +105,14 @@ def temperature_ties_all_certain(logits: Array, temperature: float) -> Array:
         return (logits == logits.max()).astype(float)
     weights = np.exp((logits - logits.max()) / temperature)
     return weights / weights.sum()
+
+
+@LAB.mistake(
+    next_word_probs,
+    "spreading the probability over all words at temperature 0",
+    "As the temperature falls, does the distribution get flatter or sharper? Where does that end?",
+    instead=[1, np.inf],
+)
+def temperature_zero_not_greedy(logits: Array, temperature: float, instead: float = 1) -> Array:
+    weights = np.exp((logits - logits.max()) / (temperature or instead))
+    return weights / weights.sum()

@@ -148,3 +148,14 @@ def log_of_zero_raises(counts: Array, alpha: float) -> Array:
 
     smoothed = counts + alpha
     return np.vectorize(math.log)(smoothed / smoothed.sum(axis=-1, keepdims=True))
+
+
+@LAB.mistake(
+    log_normalize,
+    "putting a finite number in place of the log of 0",
+    "An impossible event has a legal log-probability in this lab. Which?",
+    floor=[0, -1e6, -1e9, -1e10, -1e30],
+)
+def log_of_zero_replaced(counts: Array, alpha: float, floor: float = -1e9) -> Array:
+    smoothed = counts + alpha
+    return np.where(smoothed > 0, np.log(smoothed / smoothed.sum(axis=-1, keepdims=True)), floor)

@@ -62,15 +62,19 @@ def step_prev_wrong_axis(prev: Array, log_A: Array, log_B: Array, word: int) -> 
     "taking the best next tag for each previous tag",
     "The axis that you maximise over disappears. Which tag should be left?",
     emission_inside=[False, True],
+    pointer_axis=[1, 0],
 )
 def step_max_wrong_axis(
-    prev: Array, log_A: Array, log_B: Array, word: int, emission_inside: bool = False
+    prev: Array,
+    log_A: Array,
+    log_B: Array,
+    word: int,
+    emission_inside: bool = False,
+    pointer_axis: int = 1,
 ) -> Pair:
-    candidates = prev[:, None] + log_A
-    if emission_inside:
-        candidates = candidates + log_B[:, word]
-        return candidates.max(axis=1), candidates.argmax(axis=1)
-    return candidates.max(axis=1) + log_B[:, word], candidates.argmax(axis=1)
+    candidates = prev[:, None] + log_A + (log_B[:, word] if emission_inside else 0)
+    scores = candidates.max(axis=1) + (0 if emission_inside else log_B[:, word])
+    return scores, candidates.argmax(axis=pointer_axis)
 
 
 @LAB.mistake(
@@ -157,10 +161,14 @@ def step_emission_on_previous(
     viterbi_step,
     "extending only the best cell of the previous column",
     "The best previous tag can differ from one next tag to another. What else does it depend on?",
+    pointers_too=[True, False],
 )
-def step_greedy_predecessor(prev: Array, log_A: Array, log_B: Array, word: int) -> Pair:
+def step_greedy_predecessor(
+    prev: Array, log_A: Array, log_B: Array, word: int, pointers_too: bool = True
+) -> Pair:
     best = prev.argmax()
-    return prev[best] + log_A[best] + log_B[:, word], np.full(len(prev), best)
+    back = np.full(len(prev), best) if pointers_too else (prev[:, None] + log_A).argmax(axis=0)
+    return prev[best] + log_A[best] + log_B[:, word], back
 
 
 @LAB.mistake(
@@ -182,15 +190,23 @@ def step_pointers_half_informed(
     "Log-probabilities are never above 0. Does any candidate get stored? What starting value "
     "would every candidate beat?",
     emission_after=[True, False],
+    pointers_too=[True, False],
 )
 def step_best_starts_at_zero(
-    prev: Array, log_A: Array, log_B: Array, word: int, emission_after: bool = True
+    prev: Array,
+    log_A: Array,
+    log_B: Array,
+    word: int,
+    emission_after: bool = True,
+    pointers_too: bool = True,
 ) -> Pair:
+    candidates = prev[:, None] + log_A
     scores, back = np.zeros(len(prev)), np.full(len(prev), -1)
-    for j, k in np.ndindex(log_A.shape):
-        if prev[k] + log_A[k, j] > scores[j]:
-            scores[j], back[j] = prev[k] + log_A[k, j], k
-    return scores + log_B[:, word] if emission_after else scores, back
+    for k, j in np.ndindex(log_A.shape):
+        if candidates[k, j] > scores[j]:
+            scores[j], back[j] = candidates[k, j], k
+    scores += log_B[:, word] if emission_after else 0
+    return scores, back if pointers_too else candidates.argmax(axis=0)
 
 
 @LAB.mistake(
@@ -226,20 +242,24 @@ def step_best_starts_finite(
     viterbi_step,
     "multiplying the logs",
     LOGS_ADD,
-    where=["everywhere", "inside the max", "transition", "emission"],
+    where=["everywhere", "transition", "emission"],
+    emission_inside=[False, True],
 )
 def step_logs_multiplied(
-    prev: Array, log_A: Array, log_B: Array, word: int, where: str = "everywhere"
+    prev: Array,
+    log_A: Array,
+    log_B: Array,
+    word: int,
+    where: str = "everywhere",
+    emission_inside: bool = False,
 ) -> Pair:
-    emissions = log_B[:, word]
-    candidates = prev[:, None] + log_A if where == "emission" else prev[:, None] * log_A
-    if where == "inside the max":
-        candidates = candidates * emissions
+    move = np.add if where == "emission" else np.multiply
+    emit = np.add if where == "transition" else np.multiply
+    if emission_inside and where != "transition":
+        candidates = move(prev[:, None], emit(log_A, log_B[:, word]))
         return candidates.max(axis=0), candidates.argmax(axis=0)
-    best = candidates.max(axis=0)
-    return best + emissions if where == "transition" else best * emissions, candidates.argmax(
-        axis=0
-    )
+    candidates = move(prev[:, None], log_A)
+    return emit(candidates.max(axis=0), log_B[:, word]), candidates.argmax(axis=0)
 
 
 @LAB.mistake(

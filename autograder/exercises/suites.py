@@ -10,6 +10,7 @@ import numpy as np
 from autograder.exercises.declare import Exercise, Function
 from labkit.checking.calling import call
 from labkit.checking.cases import Case, Failure, Mistake, Outcome, Suite
+from labkit.checking.compare import symptom
 
 PUBLIC_SEED = 0
 
@@ -50,7 +51,10 @@ def public_suite(exercise: Exercise, points: float) -> Suite:
 def _outcomes(exercise: Exercise, way: Function, seed: int) -> list[Outcome]:
     outcomes = [call(exercise.task, [way], case.inputs) for case in cases(exercise, seed)]
     # These go to students, and a failure quotes the line that raised: nearly the answer.
-    return [Outcome(failure=Failure(o.failure.kind, "")) if o.failure else o for o in outcomes]
+    return [
+        Outcome(failure=Failure(o.failure.kind, symptom(o.failure))) if o.failure else o
+        for o in outcomes
+    ]
 
 
 def _with_reference(exercise: Exercise, case: Case) -> Case:

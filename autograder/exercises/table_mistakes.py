@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray as Array
 
-from autograder.exercises.hints import POSITION_OR_ID
+from autograder.exercises.hints import POSITION_OR_ID, WHICH_WAY
 from autograder.exercises.viterbi import LAB
 from solutions.viterbi import viterbi_init, viterbi_step, viterbi_table
 
@@ -14,16 +14,19 @@ Pair = tuple[Array, Array]
     viterbi_table,
     "computing each column from itself",
     "When you fill column i, what does it hold so far? Which column is finished?",
-    empty=[0, -np.inf, np.nan],
+    filling=["0", "-inf", "nan", "0, a cell at a time"],
 )
 def table_reads_own_column(
-    log_pi: Array, log_A: Array, log_B: Array, words: Array, empty: float = 0
+    log_pi: Array, log_A: Array, log_B: Array, words: Array, filling: str = "0"
 ) -> Pair:
+    empty, _, by_cell = filling.partition(",")
     D = np.full((len(log_pi), len(words)), float(empty))
     back = np.zeros(D.shape, dtype=int)
     D[:, 0] = viterbi_init(log_pi, log_B, words[0])
     for i in range(1, len(words)):
-        D[:, i], back[:, i] = viterbi_step(D[:, i], log_A, log_B, words[i])
+        for rows in range(len(D)) if by_cell else [slice(None)]:
+            scores, pointers = viterbi_step(D[:, i], log_A, log_B, words[i])
+            D[rows, i], back[rows, i] = scores[rows], pointers[rows]
     return D, back
 
 
@@ -55,32 +58,34 @@ def table_transposed(log_pi: Array, log_A: Array, log_B: Array, words: Array) ->
     viterbi_table,
     "stopping before the last column",
     "Which is the last value that your loop variable takes?",
-    empty=[0, -np.inf, np.nan],
+    empty=[0, -np.inf, np.nan, None],
 )
 def table_last_column_unfilled(
-    log_pi: Array, log_A: Array, log_B: Array, words: Array, empty: float = 0
+    log_pi: Array, log_A: Array, log_B: Array, words: Array, empty: float | None = 0
 ) -> Pair:
-    D = np.full((len(log_pi), len(words)), float(empty))
+    D = np.full((len(log_pi), len(words)), float(empty or 0))
     back = np.full(D.shape, -1)
     D[:, 0] = viterbi_init(log_pi, log_B, words[0])
     for i in range(1, len(words) - 1):
         D[:, i], back[:, i] = viterbi_step(D[:, i - 1], log_A, log_B, words[i])
+    if empty is None and len(words) > 1:  # columns collected in a list leave no empty one
+        return D[:, :-1], back[:, :-1]
     return D, back
 
 
 @LAB.mistake(
     viterbi_table,
-    "starting without the base case",
+    "leaving out the base case, or a term of it",
     "Column 0 has no column before it. Where do its scores come from?",
-    start=["zeros", "log_pi"],
+    start=["zeros", "log_pi", "log_B"],
 )
 def table_base_case_missing(
     log_pi: Array, log_A: Array, log_B: Array, words: Array, start: str = "zeros"
 ) -> Pair:
     D = np.zeros((len(log_pi), len(words)))
     back = np.zeros(D.shape, dtype=int)
-    if start == "log_pi":
-        D[:, 0] = log_pi
+    if start != "zeros":
+        D[:, 0] = log_pi if start == "log_pi" else log_B[:, words[0]]
     for i in range(1, len(words)):
         D[:, i], back[:, i] = viterbi_step(D[:, i - 1], log_A, log_B, words[i])
     return D, back
@@ -142,4 +147,15 @@ def table_position_for_word(
     D[:, 0] = viterbi_init(log_pi, log_B, 0 if first_too else words[0])
     for i in range(1, len(words)):
         D[:, i], back[:, i] = viterbi_step(D[:, i - 1], log_A, log_B, i)
+    return D, back
+
+
+@LAB.mistake(viterbi_table, "reading log_A as [next, previous]", WHICH_WAY)
+def table_transitions_transposed(log_pi: Array, log_A: Array, log_B: Array, words: Array) -> Pair:
+    D = np.zeros((len(log_pi), len(words)))
+    back = np.zeros(D.shape, dtype=int)
+    D[:, 0] = viterbi_init(log_pi, log_B, words[0])
+    for i in range(1, len(words)):
+        candidates = D[:, i - 1] + log_A
+        D[:, i], back[:, i] = candidates.max(axis=1) + log_B[:, words[i]], candidates.argmax(axis=1)
     return D, back

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder.exercises.declare import Lab, different_sizes
-from autograder.exercises.hmms import impossible, nearly_best, problems
+from autograder.exercises.hmms import blocked, close_call, impossible, nearly_best, problems
 from labkit.checking.cases import Case, Part
 from labkit.hmm import decode
 from solutions import viterbi as answers
@@ -36,11 +36,12 @@ def log_normalize(rng: Generator) -> Iterator[Case]:
 @LAB.exercise(answers.path_log_prob, Part("log_prob"), points=10)
 def path_log_prob(rng: Generator) -> Iterator[Case]:
     for problem in problems(rng):
-        taggings = [rng.integers(len(problem.tags), size=len(problem.words))]
-        if np.isneginf(problem.log_B).any():  # a random tagging is impossible; add one that isn't
-            taggings.insert(0, answers.backtrace(*problem.table()))
-        for tags in taggings:
-            yield problem.case({**problem.inputs, "tags": tags})
+        tags = rng.integers(len(problem.tags), size=len(problem.words))
+        if np.isneginf(problem.log_B).any():  # a random tagging would be impossible
+            tags = answers.backtrace(*problem.table())
+        yield problem.case({**problem.inputs, "tags": tags})
+    for problem, tags in blocked(rng):
+        yield problem.case({**problem.inputs, "tags": tags})
 
 
 @LAB.exercise(answers.viterbi_init, Part("scores", ["tag"]), points=5)
@@ -55,7 +56,7 @@ def viterbi_init(rng: Generator) -> Iterator[Case]:
     answers.viterbi_step, Part("scores", ["tag"]), Part("back", ["tag"], "pointers"), points=20
 )
 def viterbi_step(rng: Generator) -> Iterator[Case]:
-    for problem in problems(rng):
+    for problem in [*problems(rng), close_call(rng)]:
         D, _ = problem.table()
         pointers, last = problem.best_pointers(D), len(problem.words) - 1
         for i in sorted({min(2, last), last} - {0}):
@@ -70,13 +71,13 @@ def viterbi_step(rng: Generator) -> Iterator[Case]:
     points=15,
 )
 def viterbi_table(rng: Generator) -> Iterator[Case]:
-    for problem in problems(rng):
+    for problem in [*problems(rng), close_call(rng)]:
         yield problem.case(problem.inputs, pointers=problem.best_pointers(problem.table()[0]))
 
 
 @LAB.exercise(answers.backtrace, PATH, points=15)
 def backtrace(rng: Generator) -> Iterator[Case]:
-    for problem in problems(rng):
+    for problem in [*problems(rng), close_call(rng)]:
         D, back = problem.table()
         back[:, 0] = rng.integers(len(D), size=len(D))  # the first column means nothing
         pointers = problem.best_pointers(D) & np.isfinite(D)[..., None]

@@ -50,7 +50,9 @@ def close(part: Part, yours: np.ndarray, expected: np.ndarray) -> np.ndarray:
 def same_outcome(task: Task, case: Case, yours: Outcome, known: Outcome) -> bool:
     """Whether `yours` is `known`, apart from what may differ between two ways of writing it."""
     if yours.failure or known.failure:
-        return _symptom(yours.failure) == _symptom(known.failure)
+        if not (yours.failure and known.failure):
+            return False
+        return symptom(yours.failure) == symptom(known.failure)
     if yours.values.keys() != known.values.keys():
         return False
     return all(
@@ -58,15 +60,14 @@ def same_outcome(task: Task, case: Case, yours: Outcome, known: Outcome) -> bool
     )
 
 
-def _symptom(failure: Failure | None) -> str:
-    """A loop raises IndexError where broadcasting raises ValueError, so those count as one."""
-    if failure is None:
-        return ""
+def symptom(failure: Failure) -> str:
+    """The kind of error, with nothing of the code that raised it."""
     error, _, message = failure.message.partition(": ")
     if failure.kind != "raised":
         return failure.kind
     if message.startswith(("math domain error", "expected a positive input")):  # by Python version
         return "log of zero"
+    # A loop raises IndexError where broadcasting raises ValueError, so those count as one.
     return "bad shape" if error in ("IndexError", "ValueError", "AxisError") else error
 
 
@@ -78,7 +79,9 @@ def _same_part(part: Part, case: Case, yours: Outcome, known: Outcome) -> bool:
         # An overflow ends in inf or in NaN depending on the order of the operations.
         blown_up = ~np.isfinite(mine) & ~np.isfinite(theirs)
         if mine.shape == expected.shape:
-            blown_up &= (mine != expected) & (theirs != expected)
+            # A running best passes over a NaN, which `max` returns, and so may stay at -inf.
+            passed_over = np.isnan(theirs) & (mine.ndim > 0)
+            blown_up &= ((mine != expected) & (theirs != expected)) | passed_over
         same = close(part, mine, theirs) | blown_up
         return bool(same.all()) or (case.ends is not None and _both_right(part, case, yours, known))
     if case.ties or _both_right(part, case, yours, known):
@@ -89,6 +92,8 @@ def _same_part(part: Part, case: Case, yours: Outcome, known: Outcome) -> bool:
         for scores in known.values.values():
             if scores.shape == same.shape:
                 same |= ~np.isfinite(scores)
+        if same.ndim == 2 and len(same) == len(expected):
+            same[:, :1] = True  # even in a table of the wrong length
         if same.shape == expected.shape:
             same |= _meaningless(case)
         if same.shape == expected.shape[::-1]:

@@ -120,7 +120,7 @@ def table_by_memoised_recursion(log_pi: Array, log_A: Array, log_B: Array, words
         score, k = max((cell(k, i - 1)[0] + A[k][j], k) for k in tags)
         return score + B[j][words[i]], k
 
-    cells = np.array([[cell(j, i) for j in tags] for i in range(len(words))])
+    cells = np.array([[cell(j, i) for j in tags] for i in reversed(range(len(words)))])[::-1]
     return cells[:, :, 0].T, cells[:, :, 1].T.astype(int)
 
 
@@ -150,15 +150,11 @@ def backtrace_into_floats(D: Array, back: Array) -> Any:
     return tags
 
 
-def backtrace_by_halves(D: Array, back: Array) -> Any:
-    def ending_in(tag: int, first: int, last: int) -> list[int]:
-        if first == last:
-            return [tag]
-        middle = (first + last) // 2
-        right = ending_in(tag, middle + 1, last)
-        return ending_in(int(back[right[0], middle + 1]), first, middle) + right
+def backtrace_by_recursion(D: Array, back: Array) -> Any:
+    def ending_in(tag: int, i: int) -> list[int]:
+        return [*ending_in(int(back[tag, i]), i - 1), tag] if i else [tag]
 
-    return np.array(ending_in(int(D[:, -1].argmax()), 0, D.shape[1] - 1), dtype=np.int8)
+    return np.array(ending_in(int(D[:, -1].argmax()), D.shape[1] - 1), dtype=np.int8)
 
 
 def backtrace_into_a_deque(D: Array, back: Array) -> Any:
@@ -190,7 +186,7 @@ ANSWERS: dict[str, list[Callable[..., Any]]] = {
         backtrace_by_inserting,
         backtrace_where_the_last_wins,
         backtrace_into_floats,
-        backtrace_by_halves,
+        backtrace_by_recursion,
         backtrace_into_a_deque,
     ],
 }

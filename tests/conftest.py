@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -12,7 +13,7 @@ settings.load_profile("seeded")
 def new_course(tmp_path_factory):
     """A function that gives a fresh copy of what `nlplab init` makes."""
     parent = tmp_path_factory.mktemp("init")
-    run(parent, "nlplab", "init", "course")
+    run(parent, "nlplab", "init", "course", env={"PATH": os.defpath})  # as if not activated
 
     def copy():
         root = tmp_path_factory.mktemp("copy") / "nlp course"

@@ -22,10 +22,10 @@ def environment(**extra):
     return {**os.environ, "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", **extra}
 
 
-def run(folder, program, *arguments, ok=True, env=None, **options):
+def run(folder, program, *arguments, ok=True, env=None, scripts=SCRIPTS, **options):
     """Run an installed command. What it printed, on either stream, is in `.stdout`."""
     done = subprocess.run(
-        [SCRIPTS / program, *map(str, arguments)],
+        [scripts / program, *map(str, arguments)],
         cwd=folder,
         env=environment(**env or {}),
         stdin=subprocess.DEVNULL,
@@ -41,14 +41,14 @@ def run(folder, program, *arguments, ok=True, env=None, **options):
 
 
 class CourseFolder:
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, scripts=SCRIPTS):
+        self.root, self.scripts = root, scripts
 
     def nbgrader(self, *arguments, **options):
-        return run(self.root, "nbgrader", *arguments, **options).stdout
+        return run(self.root, "nbgrader", *arguments, scripts=self.scripts, **options).stdout
 
     def nlplab(self, *arguments, **options):
-        return run(self.root, "nlplab", *arguments, **options).stdout
+        return run(self.root, "nlplab", *arguments, scripts=self.scripts, **options).stdout
 
     def configure(self, *lines):
         with (self.root / "nbgrader_config.py").open("a") as config:

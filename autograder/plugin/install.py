@@ -4,6 +4,9 @@ nbgrader has no setting for finding notebooks, deciding whom to skip or running 
 commands and its formgrader each import the converters by name, so those names are rebound.
 """
 
+import os
+import sysconfig
+
 from nbgrader.apps import api, autogradeapp, generateassignmentapp, generatefeedbackapp
 from traitlets.config import Config
 
@@ -27,6 +30,9 @@ def install(config: Config) -> None:
         if not issubclass(converter, getattr(module, name)):
             raise ImportError(f"{module.__name__}.{name} is not the class that nlplab replaces")
         setattr(module, name, converter)
+    # nbgrader runs `alembic` to make a gradebook, even if our environment isn't activated.
+    folders = [*os.get_exec_path(), sysconfig.get_path("scripts")]
+    os.environ["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     # By name, so that only the commands that use them import them.
     config.AssignLatePenalties.setdefault("plugin_class", "autograder.plugin.late.PercentPerDay")
     config.ExportApp.setdefault("plugin_class", "autograder.plugin.export.LabExport")

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from autograder.errors import UserError
 from autograder.files import write_whole
-from autograder.grading.results import load_result
+from autograder.grading.results import RESULT_FILE, load_result
 from autograder.plugin.folders import find_folders
 from autograder.plugin.gradebook import COMMENTS, NOTEBOOKS, SUBMISSIONS, Ledger
 from autograder.plugin.late import apply_late_penalties
@@ -83,7 +83,7 @@ class LabFeedback(GenerateFeedback):
         stale = {
             name: data
             for name, data in files.items()
-            if self.force or data != _content(folder / name)
+            if self.force or data != _content(folder / name) or _predates(folder / name, source)
         }
         if not stale:
             return 0
@@ -122,6 +122,11 @@ class LabFeedback(GenerateFeedback):
 
 def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
+
+
+def _predates(path: Path, autograded: Path) -> bool:
+    """A regrade that changed nothing counts too: `nlplab feedback` judges pages by their age."""
+    return path.is_file() and path.stat().st_mtime < (autograded / RESULT_FILE).stat().st_mtime
 
 
 def _comments(

@@ -31,7 +31,7 @@ class Group:
         return bool(self.verdict.mistake)
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {len(self.students)} students>"
+        return f"<{self.name} ({len(self.students)})>"
 
 
 def find_groups(lab: Lab | None, results: Iterable[Result]) -> list[Group]:

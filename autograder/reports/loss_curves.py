@@ -10,8 +10,9 @@ from autograder.exercises.nplm import LAB
 from autograder.grading.results import Result
 from autograder.reports.groups import Group, groups_behind
 from autograder.reports.public import first_case, own_example
-from labkit.plots.curves import loss_curves
+from labkit.plots.curves import loss_curves, loss_range
 from labkit.plots.figure import panels
+from labkit.plots.style import GREY
 
 TRAINING = "loss_curve"
 RIGHT, OTHER = "right", "other or several mistakes"
@@ -37,22 +38,35 @@ def class_curves(results: Sequence[Result], groups: Sequence[Group]) -> Figure:
             curves[own[0] if len(own) == 1 else OTHER].append(curve)
 
     mistakes = sorted(curves.keys() - {RIGHT, OTHER}, key=lambda name: (-len(curves[name]), name))
-    order = [RIGHT, *mistakes[:MOST_MISTAKES]]
-    if rest := [curve for name in curves.keys() - set(order) for curve in curves[name]]:
-        curves[OTHER] = rest
-        order.append(OTHER)
-    drawn = sum(len(curves[name]) for name in order)
-    title = f"Loss curves of {drawn} student{'s' * (drawn != 1)}"
+    named = [name for name in (RIGHT, *mistakes[:MOST_MISTAKES]) if name in curves]
+    rest = [curve for name in curves if name not in named for curve in curves[name]]
+    drawn = sum(map(len, curves.values()))
+    title = f"Loss curves of {drawn:,} student{'s' * (drawn != 1)}"
     if drawn < len(results):
-        title += f" (the code of {len(results) - drawn} more gave none)"
-    labelled = {
-        f"{name} ({len(curves[name])})": np.unique(np.round(curves[name], 3), axis=0)
-        for name in order
-        if curves[name]
-    }
-    return curves_figure(labelled, title)
+        title += f" (the code of {len(results) - drawn:,} more gave none)"
+    labelled = {f"{name} ({len(curves[name])})": _distinct(curves[name]) for name in named}
+    return curves_figure(labelled, title, rest)
 
 
-def curves_figure(curves: Mapping[str, np.ndarray], title: str) -> Figure:
-    _, [ax] = panels(1, (11.5, 5))
-    return loss_curves(curves, first_case(LAB, TRAINING).expected["loss"], title=title, ax=ax)
+def curves_figure(
+    curves: Mapping[str, np.ndarray], title: str, rest: Sequence[np.ndarray] = ()
+) -> Figure:
+    """The named curves over the reference, with the `rest` faint behind it."""
+    figure, [ax] = panels(1, (11.5, 5))
+    reference = first_case(LAB, TRAINING).expected["loss"]
+    if rest:
+        behind = ax.plot(_distinct(rest).clip(-1e3, 1e3).T, color=GREY, linewidth=0.6, alpha=0.45)
+        behind[0].set_label(f"{OTHER} ({len(rest)})")
+    if curves or rest:
+        loss_curves(curves, reference, title=title, ax=ax)
+    else:
+        loss_curves({"reference": reference}, title=title, ax=ax)
+    if rest:
+        low, high = loss_range([reference, *rest], reference)
+        ax.set_ylim(min(low, ax.get_ylim()[0]), max(high, ax.get_ylim()[1]))
+    return figure
+
+
+def _distinct(curves: Sequence[np.ndarray]) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.unique(np.round(curves, 3), axis=0)

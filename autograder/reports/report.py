@@ -11,13 +11,14 @@ from pathlib import Path
 from autograder.errors import UserError
 from autograder.exercises import nplm
 from autograder.files import write_whole
+from autograder.grade_table import NOT_GRADED, OUTDATED
 from autograder.reports import loss_curves
 from autograder.reports.class_results import ClassResults
 from autograder.reports.groups import Group
 from autograder.reports.lessons import mixed_with, wrong_curve, wrong_numbers, wrong_table
 from autograder.reports.pages import render
 from autograder.reports.pictures import Picture, Pictures, of_figure
-from autograder.reports.public import Judged, quoted_case
+from autograder.reports.public import Judged, is_stale, quoted_case
 from autograder.reports.tallies import histogram, tally_cells
 
 MOST_UNNAMED = 20  # shown in full; the smaller groups are only listed
@@ -53,7 +54,7 @@ def reasons_for_a_person(graded: ClassResults) -> dict[str, list[str]]:
     found = {}
     for row in graded.table.rows:
         result = graded.results.get(row.student)
-        reasons = [note for note in row.notes if note.endswith("run nbgrader autograde")]
+        reasons = [note for note in row.notes if note in (NOT_GRADED, OUTDATED)]
         if reasons := [*reasons, *(result.attention if result else ())]:
             found[row.student] = reasons
     return found
@@ -65,6 +66,7 @@ def _page(graded: ClassResults, anonymous: bool) -> bytes:
     maximum = max((row.max_score for row in rows), default=0)
     named = [group for group in graded.groups if group.is_named]
     unnamed = [group for group in graded.groups if not group.is_named]
+    shown = [*named, *unnamed[:MOST_UNNAMED]]
     rest = defaultdict(list)
     for group in unnamed[MOST_UNNAMED:]:
         rest[group.exercise].append([] if anonymous else group.students)
@@ -83,6 +85,7 @@ def _page(graded: ClassResults, anonymous: bool) -> bytes:
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         unmarked=sum(bool(row.unmarked) for row in rows),
+        stale=any(is_stale(graded.lab, group.mark) for group in shown),
         bins=histogram(scores, maximum),
         tallies=tally_cells(graded),
         overview=_overview(graded),
@@ -94,7 +97,7 @@ def _page(graded: ClassResults, anonymous: bool) -> bytes:
         cells=graded.table.cells,
         rows=[] if anonymous else rows,
         mistakes={} if anonymous else mistakes,
-        shown={group.name for group in [*named, *unnamed[:MOST_UNNAMED]]},
+        shown={group.name for group in shown},
         names={} if anonymous else graded.names,
         places={} if anonymous else {row.student: place for place, row in enumerate(rows)},
     )
@@ -140,6 +143,6 @@ def _in_our_words(group: Group, judged: Judged | None) -> list[str]:
     error = re.match(r"(?:it raised )?(\w+Error)\b", verdict.summary)
     if error and hasattr(builtins, error[1]):
         return [f"it raised {error[1]}."]
-    if verdict.case is None and group.mark.signature:
-        return ["right on the cases of `check`, but not on new inputs of the same kind."]
-    return ["it gave no result that can be compared."]
+    if verdict.case is None:  # it failed a hidden case or an assert, and those quote no student
+        return [verdict.summary]
+    return ["it gave wrong numbers." if verdict.entry is not None else "it gave no usable result."]

@@ -16,7 +16,7 @@ from labkit.plots.figure import NotebookFigure
 from labkit.plots.sheet import Sheet
 from labkit.plots.style import FAINT, GREY, number, shorten
 from labkit.plots.table import dp_table, label_width
-from labkit.plots.table_layout import MAX_COLUMNS, MAX_ROWS
+from labkit.plots.table_layout import BAND_COLUMNS, MAX_COLUMNS, MAX_ROWS
 from labkit.taggers import HMMTagger
 from solutions.viterbi import backtrace, log_normalize, viterbi_table
 
@@ -30,11 +30,13 @@ def plot_sentence(text: str | None = None, corpus: str = "starter", blank: bool 
 
     A `blank` table comes with the log-probabilities that are needed to fill it in.
     """
-    example = janet() if text is None else _example(text, corpus)
+    example, unknown = (janet(), []) if text is None else _example(text, corpus)
     D, back = viterbi_table(example.log_pi, example.log_A, example.log_B, example.word_ids)
     if blank:
         return _worksheet(example, D)
-    return dp_table(D, back, example.tags, example.words, backtrace(D, back))
+    room = 9 * min(max(len(example.words), 4), BAND_COLUMNS)  # in letters
+    title = shorten(f"Unknown words: {', '.join(unknown)}", room) if unknown else None
+    return dp_table(D, back, example.tags, example.words, backtrace(D, back), title=title)
 
 
 def students_corpus(assignment: str) -> str:
@@ -45,7 +47,8 @@ def students_corpus(assignment: str) -> str:
     return str(packed) if packed.is_file() else "starter"
 
 
-def _example(text: str, corpus: str) -> Example:
+def _example(text: str, corpus: str) -> tuple[Example, list[str]]:
+    """The sentence with its model, and the words of it that the corpus lacks."""
     data = corpora.load(corpus)
     if not data.tagged:
         raise UserError(f"{corpus} has no tags to learn from. Choose a tagged corpus.")
@@ -55,7 +58,8 @@ def _example(text: str, corpus: str) -> Example:
         raise UserError(f"a table holds 1 to {MAX_COLUMNS} tokens, and this has {len(words)}.")
     tagger = HMMTagger(counts, ALPHA, log_normalize, viterbi_table, backtrace)
     log_pi, log_A, log_B, word_ids = tagger.inputs(words)
-    return Example(counts.tags, words, word_ids, log_pi, log_A, log_B)
+    unknown = [word for word in dict.fromkeys(words) if word not in counts.vocabulary]
+    return Example(counts.tags, words, word_ids, log_pi, log_A, log_B), unknown
 
 
 def _worksheet(example: Example, D: np.ndarray) -> Figure:

@@ -76,7 +76,7 @@ def _curves(
 
     pad = new_pad((6.2, 3.15))
     _title(pad, f"{part.name}: {case.label}")
-    for value in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high):
+    for value in MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high):
         if low <= value <= high:
             pad.curve([at(0, value), at(len(expected) - 1, value)], FAINT, 0.5)
             pad.text((left - 0.08, at(0, value)[1]), f"{value:g}", 8, ha="right")
@@ -115,11 +115,11 @@ def _grids(
 ) -> P:
     axes = ["", "", *part.axes[len(part.axes) - yours.ndim :]][-2:]
     row, column = (0, 0, *entry)[-2:]
-    shape = (1, 1, *yours.shape)[-2:]  # of more than two axes, the last two are drawn
+    shape = (1, 1, *yours.shape)[-2:]
     is_stacked = yours.ndim == 1 or shape[1] > SIDE_BY_SIDE[1]
     rows, columns = map(_window, (row, column), shape, STACKED if is_stacked else SIDE_BY_SIDE)
     panels = [
-        Panel(title, *(np.atleast_2d(a[entry[:-2]])[np.ix_(rows, columns)] for a in arrays))
+        Panel(title, *(np.atleast_2d(a)[np.ix_(rows, columns)] for a in arrays))
         for title, *arrays in _panels(part, case, yours, entry, whose)
     ]
     row_names, column_names = _names(case, axes[0], rows), _names(case, axes[1], columns)

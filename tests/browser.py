@@ -1,0 +1,42 @@
+"""Open a page in headless Chromium, and notice whatever it complains of or asks for."""
+
+import contextlib
+import shutil
+
+import pytest
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+@contextlib.contextmanager
+def chromium():
+    """A browser. The test is skipped where there is none."""
+    program = next(filter(None, map(shutil.which, NAMES)), None)
+    if program is None:
+        pytest.skip("Chromium isn't installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextlib.contextmanager
+def offline_page(browser, path):
+    """A file's page. It fails on an error, a dialog, a broken picture or any request for more."""
+    problems, address = [], path.as_uri()
+    page = browser.new_page(offline=True)
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url == address or problems.append(request.url))
+    try:
+        page.goto(address)
+        yield page
+        problems += page.evaluate(
+            "[...document.images].filter(i => !i.naturalWidth).map(i => i.alt)"
+        )
+    finally:
+        page.close()
+    assert not problems

@@ -245,6 +245,13 @@ def cell_cases(course):
             ),
             WITHOUT_FORWARD,
         ),
+        "long-chain-of-scratch": Case(
+            nb.before(
+                nb.first_line(right(), FORWARD, "assert v3000"),
+                FORWARD,
+                "v0 = 1\n" + "\n".join(f"v{n + 1} = v{n}" for n in range(3000)),
+            )
+        ),
         "skip-execution": Case(skipping, 0),
         "answer-has-syntax-error": Case(
             nb.first_line(right(), STEP, "for k in"),
@@ -350,7 +357,7 @@ def code_cases(course):
             "args=[99]).start()"
         ),
         "returns-too-much": forward("return np.zeros(10**7)", said="far too large"),
-        "breaks-numpy": first("np.logaddexp = np.zeros = None; return 0", "shape"),
+        "breaks-numpy": first("np.logaddexp = np.zeros = None; return 0", "single number"),
         "needs-package": forward("import no_such_package", note="no_such_package", flagged=True),
         "imports-unused-package": Case(
             nb.around(course.solved(LAB), STEP, "import no_such_package"), flagged=False

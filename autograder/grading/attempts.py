@@ -57,20 +57,18 @@ class Examiner:
         program, functions = self.program, exercise.task.functions
         points = program.checkpoints(exercise.task.name, functions)
         for point in points:
-            steps = program.needed(functions, point)
-            yield from self._with_stand_ins(exercise, Plan(steps, steps), so_far)
+            yield from self._with_stand_ins(
+                exercise, Plan(program.needed(functions, point)), so_far
+            )
         # The answer may depend on a statement in a way that its names don't show.
         for point in points:
             if any(a.verdict.mistake or a.was_stopped for a in so_far) or self.runner.spare <= 0:
                 return
             if not all(a.verdict.unsolved for a in so_far):
-                plan = Plan(program.all_own(functions, point), program.needed(functions, point))
-                if self._adds_something(plan):
-                    yield from self._with_stand_ins(exercise, plan, so_far)
-
-    def _adds_something(self, plan: Plan) -> bool:
-        extra = (step.statement for step in plan.steps if step not in plan.essential)
-        return any(not s.is_definition and not s.is_import for s in extra)
+                steps = program.all_own(functions, point)
+                extra = frozenset(steps).difference(program.needed(functions, point))
+                if not all(s.statement.is_definition or s.statement.is_import for s in extra):
+                    yield from self._with_stand_ins(exercise, Plan(steps, extra), so_far)
 
     def _with_stand_ins(
         self, exercise: Exercise, plan: Plan, so_far: Sequence[Attempt]
@@ -108,7 +106,7 @@ class Examiner:
 
     def _unwritten(self, exercise: Exercise, plan: Plan) -> str:
         """A function of this exercise that no statement of the plan could define."""
-        if plan.steps != plan.essential:
+        if plan.optional:
             return ""
         functions = exercise.task.functions
         return next(

@@ -20,7 +20,7 @@ from autograder.grading.runner import Runner
 from autograder.sandbox.readable import HIDDEN_PACKAGES
 from autograder.sandbox.session import Sandbox
 from autograder.submission.answers import Answer, find_answer
-from autograder.submission.choose import BOOKKEEPING, Work, choose
+from autograder.submission.choose import BOOKKEEPING, choose
 from autograder.submission.files import Files, read_files
 from autograder.submission.handout import Handout
 from autograder.submission.notebook import Unreadable
@@ -139,7 +139,8 @@ def _grade_notebook(job: Job, sandbox: Sandbox, files: Files, handout: Handout) 
             sheet.answers[place] = answer = find_answer(program, place)
             sheet.repairs += filter(None, [answer.repair])
 
-    runner = _runner(job, sandbox, work)
+    seconds = job.cpu_seconds if handout.lab else job.cell_seconds
+    runner = Runner(sandbox, {**work.helpers, **job.files}, seconds)
     marks = _exercise_marks(job, program, runner, sheet) if handout.lab else {}
     if names := [name for name in handout.tests if name not in marks]:
         verdicts = grade_asserts(program, runner, names, job.cell_seconds)
@@ -148,16 +149,10 @@ def _grade_notebook(job: Job, sandbox: Sandbox, files: Files, handout: Handout) 
             marks[name] = _automatic_mark(sheet, name, verdict, missing)
     sheet.marks = [marks.get(name) or _manual_mark(sheet, name) for name in handout.points]
     sheet.repairs += _changed_tests(program) + _skipped(program, runner)
+    if runner.is_exhausted:
+        sheet.attention.append("its top-level code used up all its time, so not all of it was run")
     sandbox.stop()
     return sheet
-
-
-def _runner(job: Job, sandbox: Sandbox, work: Work) -> Runner:
-    files = {**work.helpers, **job.files}
-    if work.program.handout.lab:
-        return Runner(sandbox, files, job.cpu_seconds)
-    seconds = job.cell_seconds
-    return Runner(sandbox, files, seconds, spare=10 * seconds, spare_each=seconds)
 
 
 def _exercise_marks(job: Job, program: Program, runner: Runner, sheet: _Sheet) -> dict[str, Mark]:

@@ -19,7 +19,7 @@ class Plan:
     """One way to run an answer."""
 
     steps: tuple[Step, ...]
-    essential: tuple[Step, ...]
+    optional: frozenset[Step] = frozenset()  # run only on the chance that they matter
     stand_ins: tuple[str, ...] = ()
 
 
@@ -35,7 +35,7 @@ def run_cases(
     while True:
         outcomes: list[Outcome] = []
         answer = stand_ins(lab, plan.stand_ins) if plan.stand_ins else None
-        failures = runner.load(plan.steps, plan.stand_ins, answer, plan.essential)
+        failures = runner.load(plan.steps, plan.stand_ins, answer, plan.optional)
         is_quotable, is_hopeless = runner.is_clean, False
         stop: Outcome | None = None
         for batch_seed in (suites.PUBLIC_SEED, seed):
@@ -44,7 +44,7 @@ def run_cases(
             order, request = _batch(exercise, batch_seed, with_edges=stop is None)
             if not is_hopeless:
                 if stop:
-                    runner.load(plan.steps, plan.stand_ins, answer, plan.essential)
+                    runner.load(plan.steps, plan.stand_ins, answer, plan.optional)
                 runner.is_clean &= batch_seed == suites.PUBLIC_SEED
                 calls = runner.sandbox.call(
                     exercise.task, request, len(order), runner.seconds, answer

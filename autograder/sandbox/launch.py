@@ -40,24 +40,27 @@ class Launcher:
             with theirs:
                 self._process = self._interpreter(stdin=theirs, stdout=subprocess.DEVNULL)
 
-    def start(self) -> tuple[int, IO[bytes], IO[bytes]]:
-        """The new process's id, the pipe to it and the pipe from it."""
+    def start(self) -> tuple[IO[bytes], IO[bytes]]:
+        """The pipes to and from a new process."""
         if not self.policy.fork:
             self._process = self._interpreter(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             assert self._process.stdin and self._process.stdout
-            return self._process.pid, self._process.stdin, self._process.stdout
+            return self._process.stdin, self._process.stdout
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         try:
-            pid = self._ask([their_requests, their_replies])
+            socket.send_fds(self._control, [b"+"], [their_requests, their_replies])
         finally:
             os.close(their_requests)
             os.close(their_replies)
-        return pid, os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        return os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
 
     def end(self) -> int:
         """Kill the process if it still runs, and return its exit code."""
         if self.policy.fork:
-            return self._ask([])
+            self._control.sendall(b"-")
+            if not (reply := self._control.recv(NUMBER.size, socket.MSG_WAITALL)):
+                raise ConnectionError("the process that starts student code has ended")
+            return NUMBER.unpack(reply)[0]
         self._process.kill()
         return self._process.wait()
 
@@ -71,13 +74,6 @@ class Launcher:
         self._errors.seek(0)
         lines = self._errors.read().decode(errors="replace").strip().splitlines()
         return lines[-1] if lines else "the process ended before it was ready"
-
-    def _ask(self, pipes: list[int]) -> int:
-        socket.send_fds(self._control, [b"."], pipes)
-        reply = self._control.recv(NUMBER.size, socket.MSG_WAITALL)
-        if not reply:
-            raise ConnectionError("the process that starts student code has ended")
-        return NUMBER.unpack(reply)[0]
 
     def _interpreter(self, **pipes: Any) -> subprocess.Popen[bytes]:
         folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "IPYTHONDIR")

@@ -15,7 +15,6 @@ from autograder.sandbox import limits, scratch
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.limits import Policy
 from autograder.sandbox.watchdog import Watch, Watchdog
-from autograder.sandbox.zygote import READY
 from labkit.checking.calling import MAX_TEXT
 from labkit.checking.cases import Failure, Outcome, Task
 from labkit.checking.codec import decode, encode
@@ -47,26 +46,28 @@ class Sandbox:
         scratch.fill(self.scratch, files)
         self._watchdog.given = (sum(map(len, files.values())), 2 * len(files))
         try:
-            pid, self._requests, self._replies = self._launcher.start()
+            self._requests, self._replies = self._launcher.start()
         except ConnectionError:
             raise CannotStart(self._launcher.why_not_started()) from None
         self.running = True
-        if self._replies.readline() != READY:
-            self.stop()
+        if not (pid := self._replies.readline().strip()).isdigit():
+            with contextlib.suppress(ConnectionError):
+                self.stop()
             raise CannotStart(self._launcher.why_not_started())
-        self._process = psutil.Process(pid)
+        self._process = psutil.Process(int(pid))
 
     def stop(self) -> int:
         """End the process, if there is one, and return its exit code."""
         if not self.running:
             return 0
         self.running = False
-        code = self._launcher.end()
-        for pipe in (self._requests, self._replies):
-            with contextlib.suppress(OSError):
-                pipe.close()
-        scratch.empty(self.scratch)
-        return code
+        try:
+            return self._launcher.end()
+        finally:
+            for pipe in (self._requests, self._replies):
+                with contextlib.suppress(OSError):
+                    pipe.close()
+            scratch.empty(self.scratch)
 
     def close(self) -> None:
         self.stop()

@@ -25,7 +25,6 @@ from autograder.sandbox.child import Child
 from autograder.sandbox.limits import Policy
 
 NUMBER = struct.Struct("q")
-READY = b"ready\n"
 
 
 def main() -> None:
@@ -53,11 +52,10 @@ def main() -> None:
 
 
 def _mind(control: socket.socket, pid: int, pipes: list[int]) -> None:
-    """Report the child's pid, and end it when the grader says so or goes away."""
+    """End the child when the grader says so or goes away, and report its exit code."""
     try:
         for pipe in pipes:
             os.close(pipe)
-        control.sendall(NUMBER.pack(pid))
         control.recv(1)
     finally:
         for kill in (os.kill, os.killpg):
@@ -81,7 +79,8 @@ def _become_child(
             _become_user(policy)
         if load_filter:
             load_filter()
-        child.replies.write(READY)
+        # Its own word for its id, since on Windows the process that was started is only a launcher.
+        child.replies.write(b"%d\n" % os.getpid())
         child.replies.flush()
         child.serve()
     finally:

@@ -4,8 +4,10 @@ Running only that part is what makes grading quick, and why a scratch cell that 
 trains for minutes costs nothing.
 """
 
+import bisect
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -50,15 +52,18 @@ class Program:
                 for statement in split_cell(source)
                 if not (statement.is_stub and statement.binds <= handout.stubs.keys())
             ]
-        self._imported = {
-            name for s in self.steps if s.statement.is_import for name in s.statement.binds
-        }
+        self._order = {step: position for position, step in enumerate(self.steps)}
+        self._touching = _by_name(self.steps)
 
     def writes(self, name: str) -> list[Step]:
         """The student's statements that may define this name."""
-        return [
-            s for s in self.steps if s.cell >= 0 and not s.statement.binds.isdisjoint({name, "*"})
-        ]
+        steps = {
+            step
+            for key in (name, "*")
+            for step in self._touching[key]
+            if key in step.statement.binds
+        }
+        return self._in_order(step for step in steps if step.cell >= 0)
 
     def definitions(self, name: str) -> list[Step]:
         """The student's statements that define it as a function."""
@@ -66,12 +71,12 @@ class Program:
         return [step for step in self.writes(name) if pattern.search(step.statement.source)]
 
     def end_of_cell(self, cell: int) -> int:
-        return sum(step.cell <= cell for step in self.steps)
+        return bisect.bisect(self.steps, cell, key=lambda step: step.cell)
 
     def checkpoints(self, exercise: str, functions: Sequence[str]) -> list[int]:
         """Where an answer may show that it works: at its check, and at the notebook's end."""
         written = [self.writes(name) for name in functions]
-        first = max((self.steps.index(steps[0]) for steps in written if steps), default=0)
+        first = max((self._order[steps[0]] for steps in written if steps), default=0)
         place = self.handout.places.get(f"test_{exercise}")
         checks = [
             i for i, s in enumerate(self.steps) if s.statement.checks == exercise and i > first
@@ -87,28 +92,23 @@ class Program:
 
     def needed(self, names: Iterable[str], before: int) -> tuple[Step, ...]:
         """The statements above a point that define or change these names, or what those use."""
-        wanted, chosen = {*names, "*"}, set()
-        while new := [
-            step
-            for step in self.steps[:before]
-            if step not in chosen and self._touches(step.statement, wanted)
-        ]:
-            chosen.update(new)
-            wanted.update(*(step.statement.uses for step in new))
-        return tuple(step for step in self.steps[:before] if step in chosen)
+        waiting, seen, chosen = {*names, "*"}, set(), set()
+        while waiting:
+            seen.add(name := waiting.pop())
+            for step in self._touching[name]:
+                if self._order[step] < before and step not in chosen:
+                    chosen.add(step)
+                    waiting |= step.statement.uses - seen
+        return tuple(self._in_order(chosen))
 
     def all_own(self, names: Iterable[str], before: int) -> tuple[Step, ...]:
         """`needed`, and everything else that the student wrote above that point."""
-        steps = self.steps[:before]
-        own = {step for step in steps if not step.is_given and not step.statement.checks}
-        chosen = own.union(self.needed({*names}.union(*(s.statement.uses for s in own)), before))
-        return tuple(step for step in steps if step in chosen)
+        own = {s for s in self.steps[:before] if not s.is_given and not s.statement.checks}
+        names = {*names}.union(*(step.statement.uses for step in own))
+        return tuple(self._in_order(own.union(self.needed(names, before))))
 
-    def _touches(self, statement: Statement, names: set[str]) -> bool:
-        if not (names.isdisjoint(statement.binds) and names.isdisjoint(statement.alters)):
-            return True
-        # `table.update(...)` may change `table`, but `np.zeros(...)` doesn't change numpy.
-        return not names.isdisjoint(statement.calls_on - self._imported)
+    def _in_order(self, steps: Iterable[Step]) -> list[Step]:
+        return sorted(steps, key=self._order.__getitem__)
 
     def _code(self) -> dict[int, str]:
         code = {i: cell.source for i, cell in enumerate(self.cells) if cell.kind == "code"}
@@ -142,6 +142,18 @@ class Program:
                 self.repairs.append(f"cells {index + 1} to {rest[count - 1] + 1} were joined")
             del waiting[: count + 1]
         return joined
+
+
+def _by_name(steps: list[Step]) -> dict[str, list[Step]]:
+    """For each name, the statements that define it or may change it."""
+    imported = {name for step in steps if step.statement.is_import for name in step.statement.binds}
+    touching = defaultdict(list)
+    for step in steps:
+        statement = step.statement
+        # `table.update(...)` may change `table`, but `np.zeros(...)` doesn't change numpy.
+        for name in statement.binds | statement.alters | (statement.calls_on - imported):
+            touching[name].append(step)
+    return touching
 
 
 def _is_unfinished(source: str) -> bool:

@@ -76,7 +76,17 @@ def as_text(value: str) -> str:
 
 def grade_table(course: "Course", assignment: str) -> GradeTable:
     course.require(assignment)
-    return gradebook_table(course.app, course.gradebook, assignment)
+    table = gradebook_table(course.app, course.gradebook, assignment)
+    missing = {row.student for row in table.rows if row.status == "missing"}
+    # Moodle numbers students anew for each lab, so another lab's ids aren't missing from this one.
+    others = find_folders(course.dirs, course.dirs.submitted_directory, "*", "*") if missing else {}
+    elsewhere = {
+        student
+        for folders in others.values()
+        for student in missing & folders.keys()
+        if (record := load_record(folders[student])) and record.attempt.person.one_lab_only
+    }
+    return replace(table, rows=[row for row in table.rows if row.student not in elsewhere])
 
 
 def gradebook_table(app: NbGrader, gradebook: Gradebook, assignment: str) -> GradeTable:

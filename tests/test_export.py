@@ -20,6 +20,8 @@ def graded(new_course):
     course.submit("ungraded", "viterbi", course.solved("viterbi"))
     again = {"resubmits.ipynb": course.blank("viterbi")}
     nlplab(course, "collect", "viterbi", write_zip(course.root / "in.zip", again))
+    other = {"Al Wu_8_assignsubmission_file/nplm.ipynb": "{}"}
+    nlplab(course, "collect", "nplm", write_zip(course.root / "in.zip", other))
     shutil.rmtree(course.root / "autograded" / "legacy")
     return course
 
@@ -34,7 +36,7 @@ def test_nbgrader_export_differs_from_stock_only_in_blanks(graded):
     rows = {row["student_id"]: row for row in read(graded.root / "grades.csv")}
     assert {student: row["score"] for student, row in rows.items()} == {
         **dict.fromkeys(("right", "resubmits", "legacy"), "85.0"),
-        **{"blank": "0.0", "'=cut": "", "absent": ""},
+        **{"blank": "0.0", "'=cut": "", "absent": "", "al-wu_8": ""},
     }
     assert (rows["absent"]["last_name"], rows["absent"]["first_name"]) == ("Roy, Jr.", "'=1+1")
     assert "No score for =cut on viterbi: viterbi.ipynb: the file is cut short" in said

@@ -152,6 +152,11 @@ def test_sheets_as_excel_saves_them(graded, lms, save):
     assert fill(graded, save(blank(lms)))[0] == save(right(lms))
 
 
+@pytest.mark.parametrize("title", ["viterbi /10", "Viterbi （out of 10）", "VITERBI [10 pts]"])
+def test_a_maximum_as_people_type_it(graded, title):
+    assert fill(graded, f"Username,{title}\na_b,")[0] == f"Username,{title}\na_b,8.5"
+
+
 def test_a_translated_moodle_worksheet(graded):
     sheet = (
         "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert\n"
@@ -234,7 +239,7 @@ def test_filling_agrees_with_the_csv_module(tmp_path_factory, rows, separator, e
     def saved(value):
         text = io.StringIO()
         writer = csv.writer(text, delimiter=separator, quoting=quoting)
-        writer.writerows([["a", "b", "c", "d"], *([row[0], value, *row[1:]] for row in rows)])
+        writer.writerows([["Name", "b", "c", "d"], *([row[0], value, *row[1:]] for row in rows)])
         return text.getvalue().encode(encoding)
 
     path = tmp_path_factory.getbasetemp() / "property.csv"

@@ -20,7 +20,7 @@ _DATE = re.compile(
 )
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _TITLE = re.compile(
-    r"(?P<title>.*) Points Grade\s*(?:<.*?(?:MaxPoints:\s*(?P<maximum>[\d.,]+).*)?>)?",
+    r"(?P<title>.*) Points Grade\s*(?:<.*?(?:Max[ _-]?Points\s*:\s*(?P<maximum>[\d.,]+).*)?>)?",
     re.IGNORECASE,
 )
 

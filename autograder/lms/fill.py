@@ -10,9 +10,10 @@ from sqlalchemy import select
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.grade_table import OUTDATED, Row, grade_table
+from autograder.lms.headers import squashed
 from autograder.lms.notices import Notices
 from autograder.lms.roster import Matches, Roster, Student
-from autograder.lms.sheet import NUMBER, Line, Sheet, squashed
+from autograder.lms.sheet import NUMBER, Line, Sheet
 from autograder.lms.system import Column, Layout
 from autograder.lms.systems import recognise_sheet
 from autograder.plugin.gradebook import STUDENTS
@@ -87,6 +88,8 @@ def fill_sheet(
         f"{len(values)} of {len(layout.students)} rows filled in the {system.name} sheet's column "
         f"{header[column.index]!r}, out of {maximum:g}"
     )
+    if not out_of and not column.maximum:
+        summary += " (the sheet states no maximum; to scale, give --out-of)"
     return Filled(sheet.filled(column.index, values), summary, notices)
 
 

@@ -4,13 +4,17 @@ import re
 from collections.abc import Sequence
 
 from autograder.lms.download import Listing, inside, is_folder
+from autograder.lms.headers import student_columns
 from autograder.lms.record import Attempt, Person
-from autograder.lms.roster import student_columns
 from autograder.lms.sheet import Line
 from autograder.lms.system import Claim, Column, Layout, System
 
 _WORK = re.compile(r"(.+?)(\.ipynb(\.txt)?|\.zip)", re.IGNORECASE)
-_TITLE = re.compile(r"(.*?)\s*[(\[]?\s*(?:/|out of|max\.?:?)\s*([\d.,]+)\s*[)\]]?", re.IGNORECASE)
+# Such as "Lab 1 (out of 10)", "Lab 1 /10" and "Lab 1 (10 points)".
+_TITLE = re.compile(
+    r"(.*?)[ (\[]*(?:/|out of|max\.?:?|[(\[](?=[\d.,]+ ?p)) *([\d.,]+) ?(?:pts|points)?[)\]]?",
+    re.IGNORECASE,
+)
 
 
 def read_download(listing: Listing, lab: str) -> dict[str, Claim]:
@@ -46,7 +50,7 @@ def _owner(name: str, lab: str) -> str | None:
 
 
 def read_sheet(header: Line, lines: Sequence[Line]) -> Layout | None:
-    about_students = student_columns(header)
+    about_students = student_columns(header.cells)
     columns = [
         Column(index, *(match.groups() if (match := _TITLE.fullmatch(cell)) else (cell,)))
         for index, cell in enumerate(header.cells)

@@ -6,18 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from autograder.lms.headers import student_columns
 from autograder.lms.record import Person
-from autograder.lms.sheet import Line, squashed
+from autograder.lms.sheet import Line
 from autograder.lms.system import Layout
-
-_HEADERS = {
-    "id": r"(sis|student|lms|user|login|net|orgdefined|integration)*(id|number|no)(number)?"
-    r"|user(name)?|login|identifier",
-    "email": r"(student)?e?mail(address)?",
-    "name": r"(student|full)?name|student",
-    "first": r"(first|given)name|forename|first",
-    "last": r"(last|family|sur)name|last",
-}
 
 
 @dataclass(frozen=True)
@@ -37,20 +29,10 @@ class Matches:
     ties: dict[str, list[Line]] = field(default_factory=dict)
 
 
-def student_columns(header: Line) -> dict[int, str]:
-    """The kind of each column that says who a line is about."""
-    return {
-        index: kind
-        for index, cell in enumerate(header.cells)
-        for kind, pattern in _HEADERS.items()
-        if re.fullmatch(pattern, squashed(cell))
-    }
-
-
 class Roster:
     def __init__(self, lms: str, header: Line, layout: Layout) -> None:
         self.numbered_by = lms if layout.numbers else None
-        self.columns = student_columns(header)
+        self.columns = student_columns(header.cells)
         if layout.name is not None:
             self.columns[layout.name] = "name"
         self.has_usernames = header.find("Username") is not None

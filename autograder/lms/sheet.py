@@ -5,6 +5,7 @@ The csv module can't do that: it forgets which cells were quoted, and how each l
 
 import codecs
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from autograder.errors import UserError
+from autograder.lms.headers import squashed, student_columns
 
 MAX_MEGABYTES = 20
 SEPARATORS = ",;\t|"
@@ -40,10 +42,6 @@ class Line:
         """The first cell that is one of these, whatever its case and spacing."""
         wanted = set(map(squashed, titles))
         return next((i for i, cell in enumerate(self.cells) if squashed(cell) in wanted), None)
-
-
-def squashed(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title.casefold())
 
 
 class Sheet:
@@ -84,11 +82,16 @@ class Sheet:
         return self._mark + "".join([*pieces, self.text[position:]]).encode(self.encoding)
 
     def _fit(self, separator: str) -> tuple[int, ...]:
-        """How well this splits the first lines: cleanly, and into the same number of cells."""
+        """How well this splits the first lines: into a header, cleanly, and into equal widths."""
         lines = list(islice(self._read(separator), _SAMPLE_LINES))
         widths = Counter(len(line.raw) for line in lines if len(line.raw) > 1)
         is_clean = not any(line.is_misquoted for line in lines)
-        return max(((is_clean, count, width) for width, count in widths.items()), default=())
+        has_header = any(line.cells[1:] and student_columns(line.cells) for line in lines)
+        return (
+            has_header,
+            is_clean and bool(widths),
+            *max(((n, width) for width, n in widths.items()), default=(0, 0)),
+        )
 
     def _read(self, separator: str) -> Iterator[Line]:
         """The lines that hold anything."""
@@ -115,4 +118,4 @@ def _value(raw: str) -> str:
     text = raw.strip(" \x1a")
     if _is_quoted(text):
         text = text[1:-1].replace('""', '"')
-    return text.strip().strip("\ufeff\u200b")
+    return unicodedata.normalize("NFKC", text).strip().strip("\ufeff\u200b")

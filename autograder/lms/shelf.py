@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from autograder.files import write_whole
+from autograder.lms import plain
 from autograder.lms.record import RECORD_FILE, Attempt, Record, load_record
 
 Outcome = Literal["new", "resubmitted", "unchanged", "older"]
@@ -20,10 +21,11 @@ class Shelf:
     def offer(self, record: Record, files: dict[PurePosixPath, bytes], force: bool) -> Outcome:
         """Make this the attempt to grade, unless a later one is there already."""
         current = load_record(self.folder)
-        if current and not record.attempt.person.numbered_by and record.lms == "plain":
+        if current and record.lms == plain.SYSTEM.name:
             # A file that came by email doesn't change who they are in the LMS.
             own = replace(current.attempt, time="", serial=0, late=False)
-            record = replace(record, lms=current.lms, attempt=own)
+            is_same = current.digest == record.digest
+            record = current if is_same else replace(record, lms=current.lms, attempt=own)
         if current and current.digest == record.digest:
             if current != record:  # the files stay, with any repair that a TA has made
                 _label(self.folder, record, current.timestamp)

@@ -23,9 +23,9 @@ from autograder.models.vocabulary import Vocabulary
 
 MLP9 = Shape(vocabulary=16_383, context=4, embedding=30, hidden=100, direct=False)
 RECIPE = Recipe(epochs=10, batch=512, learning_rate=0.006, weight_decay=0.08, dropout=0.1)
-PAPER: dict[str, dict[str, object]] = {
-    "valid": {"interpolated trigram": 352, "MLP9": 280, "the two mixed": "-"},
-    "test": {"interpolated trigram": 336, "MLP9": 276, "the two mixed": 252},
+PAPER = {
+    "valid": {"MLP9": 280, "trigram, the paper's bins": 352},
+    "test": {"MLP9": 276, "trigram, the paper's bins": 336, "mixed, the paper's bins": 252},
 }
 PAPER_TOKENS = 1_181_041
 
@@ -64,18 +64,17 @@ def main() -> None:
             flush=True,
         )
 
-    trigram = Trigram(training, len(vocabulary))
-    weights = trigram.fit_weights(valid)
-    for name, part in {"valid": valid, "test": test}.items():
-        if name == "test" and options.tuning:
-            break
-        counted, neural = trigram.log_probs(part, weights), log_probs(network, part)
-        mixed = np.logaddexp(counted, neural) - np.log(2)
-        print(f"\n{name + ' perplexity':<22}{'here':>7}{'paper':>7}")
-        for (model, paper), scores in zip(
-            PAPER[name].items(), (counted, neural, mixed), strict=True
-        ):
-            print(f"{model:<22}{perplexity(scores):>7.1f}{paper:>7}")
+    parts = {"valid": valid} if options.tuning else {"valid": valid, "test": test}
+    for name, part in parts.items():
+        neural = log_probs(network, part)
+        rows = {"MLP9": neural}
+        for bins, fine_bins in {"the paper's bins": False, "finer bins": True}.items():
+            trigram = Trigram(training, len(vocabulary), fine_bins)
+            rows[f"trigram, {bins}"] = counted = trigram.log_probs(part, trigram.fit_weights(valid))
+            rows[f"mixed, {bins}"] = np.logaddexp(counted, neural) - np.log(2)
+        print(f"\n{name + ' perplexity':<26}{'here':>7}{'paper':>7}")
+        for model, scores in rows.items():
+            print(f"{model:<26}{perplexity(scores):>7.1f}{PAPER[name].get(model, ''):>7}")
     print(f"\n{(time.perf_counter() - started) / 60:.1f} minutes")
 
 

@@ -5,15 +5,20 @@ import numpy as np
 from autograder.models.lm.training import Examples
 
 ORDERS = 4  # uniform, unigram, bigram and trigram
-BINS = 32  # contexts share their weights with those seen about as often
+DOUBLINGS = 32  # more than any count has
+BINS = DOUBLINGS**2
 EM_ROUNDS = 30
 
 
 class Trigram:
-    """Counts from examples whose contexts have at least two words."""
+    """Counts from examples whose contexts have at least two words.
 
-    def __init__(self, examples: Examples, vocabulary_size: int) -> None:
-        self.size = vocabulary_size
+    Contexts that were seen about as often share a bin, and so their weights. The paper goes by
+    the count of the last two words; `fine_bins` also goes by that of the last word alone.
+    """
+
+    def __init__(self, examples: Examples, vocabulary_size: int, fine_bins: bool = True) -> None:
+        self.size, self.fine_bins = vocabulary_size, fine_bins
         self.tables = [np.unique(keys, return_counts=True) for keys in self._keys(examples)]
         self.total = len(examples.targets)
 
@@ -42,7 +47,8 @@ class Trigram:
         for seen, context in ((bigram, last), (trigram, last_two)):
             # After a context never seen, an order has nothing to add to the one below it.
             estimates.append(np.where(context, seen / np.maximum(context, 1), estimates[-1]))
-        return np.stack(estimates, axis=1), np.log2(last_two + 1).astype(int)
+        coarse, fine = np.log2([last_two + 1, last + 1]).astype(int)
+        return np.stack(estimates, axis=1), coarse * DOUBLINGS + fine * self.fine_bins
 
     def _keys(self, examples: Examples) -> list[np.ndarray]:
         word, last = examples.targets, examples.contexts[:, -1]

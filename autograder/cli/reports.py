@@ -16,7 +16,7 @@ def report(
         bool, Option("--anonymous", help="Leave out students' ids, names and code, for projecting.")
     ] = False,
 ) -> None:
-    """Put the class on one HTML page: scores, mistakes with pictures, and who needs you."""
+    """Put the class on one HTML page."""
     from autograder import reports
     from autograder.reports.report import reasons_for_a_person
 
@@ -53,7 +53,10 @@ def plot(
         bool, Option("--blank", help="viterbi: a worksheet, with the numbers to fill it in from.")
     ] = False,
 ) -> None:
-    """Draw DP tables or loss curves: the class's, or the reference if nothing is graded yet."""
+    """Draw DP tables or loss curves.
+
+    By default the class's, or the reference if nothing is graded yet.
+    """
     from autograder import reports
     from autograder.course import CONFIG_FILE
     from autograder.reports.figures import check_format

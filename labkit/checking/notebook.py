@@ -5,7 +5,8 @@ import copy
 import dataclasses
 import io
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import CodeType, FunctionType
 from typing import Any
 
 from labkit.checking.calling import call
@@ -27,16 +28,19 @@ def check(*functions: Function, test: str | None = None) -> None:
     """
     namespace = sys._getframe(1).f_globals
     name = test or _exercise_name(functions, namespace)
-    suites = _suites_with(name)
-    suite = suites[name]
+    suite = _suites_with(name)[name]
     if len(functions) != len(suite.task.functions):
         raise TypeError(f"this check takes {' and '.join(suite.task.functions)}")
     verdict, outcomes, printed = _run(suite, functions)
 
     notes = list(verdict.notes)
     is_wrong = not verdict.passed and not verdict.unsolved
-    if is_wrong and (earlier := _earlier_failures(suite, suites, functions, namespace)):
-        verdict = dataclasses.replace(verdict, mistake="", advice=earlier)
+    uses = _reachable(suite.task.functions, namespace) - {name}
+    if is_wrong and (earlier := first_failing(uses, namespace)):
+        advice = [f"It uses {earlier}, which fails its own check. Fix that first."]
+        verdict = dataclasses.replace(verdict, mistake="", advice=advice)
+        if not suite.task.driver:
+            notes += [f"The grader also tries it with a correct {earlier}, so it may earn more."]
     if verdict.case is not None:
         notes += _printed(printed[verdict.case])
         notes += [f'To get these inputs: labkit.example("{verdict.task}", {verdict.case})']
@@ -49,7 +53,25 @@ def check(*functions: Function, test: str | None = None) -> None:
 
 def example(exercise: str, case: int = 0) -> dict[str, Any]:
     """The inputs of one public case, by argument name: `f(**example("f"))` runs it."""
-    return copy.deepcopy(_suites_with(exercise)[exercise].cases[case].inputs)
+    cases = _suites_with(exercise)[exercise].cases
+    if not -len(cases) <= case < len(cases):
+        raise IndexError(f"the cases of {exercise} are numbered 0 to {len(cases) - 1}")
+    return copy.deepcopy(cases[case].inputs)
+
+
+def first_failing(names: Iterable[str], namespace: Mapping[str, Any], written: bool = False) -> str:
+    """The earliest exercise that these names lead to and that fails its check, if there is one.
+
+    With `written`, pass over those that haven't been started.
+    """
+    used = _reachable(names, namespace)
+    for suites in _labs():
+        for name, suite in suites.items():
+            if name in used and not suite.task.driver and callable(namespace.get(name)):
+                verdict = _run(suite, [namespace[name]])[0]
+                if not verdict.passed and not (written and verdict.unsolved):
+                    return name
+    return ""
 
 
 def _labs() -> list[dict[str, Suite]]:
@@ -84,21 +106,19 @@ def _run(suite: Suite, functions: Sequence[Function]) -> tuple[Verdict, list[Out
     return judge(suite.task, suite.cases, outcomes, suite.mistakes), outcomes, printed
 
 
-def _earlier_failures(
-    suite: Suite,
-    suites: dict[str, Suite],
-    functions: Sequence[Function],
-    namespace: Mapping[str, Any],
-) -> list[str]:
-    called = {name for f in functions if hasattr(f, "__code__") for name in f.__code__.co_names}
-    return [
-        f"It uses {name}, which fails its own check. Fix that first."
-        for name, other in suites.items()
-        if other is not suite
-        and name in called.union(suite.task.functions)
-        and callable(namespace.get(name))
-        and not _run(other, [namespace[name]])[0].passed
-    ]
+def _reachable(names: Iterable[str], namespace: Mapping[str, Any]) -> set[str]:
+    """These names, and those that the notebook's functions among them use, and so on."""
+    found = list(names)
+    for name in found:
+        function = namespace.get(name)
+        if isinstance(function, FunctionType) and function.__globals__ is namespace:
+            found += _names_used(function.__code__).difference(found)
+    return set(found)
+
+
+def _names_used(code: CodeType) -> set[str]:
+    inner = [_names_used(each) for each in code.co_consts if isinstance(each, CodeType)]
+    return set(code.co_names).union(*inner)
 
 
 def _printed(text: str) -> list[str]:

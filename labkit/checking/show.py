@@ -1,18 +1,17 @@
-"""Put a verdict on the screen, and keep tracebacks out of an unfinished notebook."""
+"""Put a verdict on the screen."""
 
 import base64
 import html
 import io
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Sequence
-from types import TracebackType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from labkit.checking.calling import describe_error
 from labkit.checking.cases import Case, Outcome, Suite, Task
 from labkit.checking.judge import Verdict
 
@@ -30,7 +29,7 @@ def show_verdict(verdict: Verdict, suite: Suite, outcomes: Sequence[Outcome]) ->
     else:
         score = "optional"
     text = f"{verdict}\n  ({score})"
-    if _shell() is None:
+    if running_shell() is None:
         print(text)
         return
     from IPython.display import display
@@ -70,11 +69,15 @@ def verdict_png(
 def verdict_html(verdict: Verdict, score: str, picture: bytes | None) -> str:
     """A box that takes its text colour from the page, so that it suits light and dark themes."""
     colour = "#009e73" if verdict.passed else "#3b8fd0" if verdict.unsolved else "#d55e00"
+    label = html.escape(f"[{verdict.mistake}]")  # a name to quote to a TA, not part of the hint
+    advice = _lines(verdict.advice, "font-weight:600").replace(
+        label, f'<small style="font-weight:400;opacity:.75;white-space:nowrap">{label}</small>'
+    )
     blocks = [
         f'<span style="float:right;margin-left:1em;opacity:.75">{html.escape(score)}</span>',
-        f"<b>{html.escape(verdict.headline)}</b>",
+        f"<b>{_with_code(html.escape(verdict.headline))}</b>",
         _lines(verdict.details, ""),
-        _lines(verdict.advice, "font-weight:600"),
+        _with_code(advice),
     ]
     if picture:
         source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
@@ -85,27 +88,15 @@ def verdict_html(verdict: Verdict, score: str, picture: bytes | None) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(blocks)}</div>'
 
 
+def _with_code(text: str) -> str:
+    return re.sub(r"`([^`<\n]+)`", r"<code>\1</code>", text)
+
+
 def _lines(lines: Sequence[str], style: str) -> str:
     text = html.escape("\n".join(lines))
     return text and f'<div style="white-space:pre-wrap;margin-top:.4em;{style}">{text}</div>'
 
 
-def soften_unsolved_errors() -> None:
-    """Make a cell that reaches an unwritten exercise say so in one line."""
-
-    def one_line(
-        shell: Any, kind: type, error: BaseException, trace: TracebackType, tb_offset: object = None
-    ) -> None:
-        failure = describe_error(error)
-        if not failure.line.startswith("raise NotImplementedError"):
-            shell.showtraceback((kind, error, trace))
-            return
-        waiting = CheckFailed(f"This cell needs {failure.function}, which isn't written yet.")
-        shell.showtraceback((CheckFailed, waiting, trace))
-
-    if shell := _shell():
-        shell.set_custom_exc((NotImplementedError,), one_line)
-
-
-def _shell() -> Any:
+def running_shell() -> Any:
+    """The notebook's IPython, or None in plain Python."""
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

@@ -30,6 +30,8 @@ def trace_cell(
     """Draw every way into D[row, column], and pick out the one that `back` says was chosen."""
     if not 1 <= column < len(words):
         raise ValueError(f"Only columns 1 to {len(words) - 1} have a previous column to come from.")
+    if not 0 <= row < len(tags):
+        raise ValueError(f"The rows are numbered 0 to {len(tags) - 1}, one for each tag.")
     D = np.asarray(D, dtype=float)
     chosen = back[row][column] if D[row, column] > -np.inf else None
     terms = {k: (float(D[k, column - 1]), float(log_A[k, row])) for k in range(len(tags))}

@@ -48,12 +48,23 @@ def accuracy_curves(evaluations: Sequence[Evaluation]) -> dict[str, list[float]]
     }
 
 
+def print_sweep(values: Sequence[float], evaluations: Sequence[Evaluation], setting: str) -> None:
+    """Print the figures behind `accuracy_curves`, with a column for each value of the setting."""
+    print(f"\n{setting:<16}" + "".join(f"{value:>9,g}" for value in values))
+    for name, curve in accuracy_curves(evaluations).items():
+        print(f"{name:<16}" + "".join(f"{percent(share):>9}" for share in curve))
+
+
+def percent(share: float) -> str:
+    return "-" if np.isnan(share) else f"{share:.1%}"
+
+
 def print_accuracies(evaluations: Mapping[str, Evaluation]) -> None:
     """Print a row for each tagger. All of them must have tagged the same sentences."""
     groups = next(iter(evaluations.values())).groups()
     rows = {"": list(groups), "tokens": [f"{len(right):,}" for right in groups.values()]}
     for name, evaluation in evaluations.items():
-        rows[name] = [f"{evaluation.accuracy(group):.1%}".replace("nan%", "-") for group in groups]
+        rows[name] = [percent(evaluation.accuracy(group)) for group in groups]
     print()
     for name, cells in rows.items():
         print(f"{name:<20}" + "".join(f"{cell:>10}" for cell in cells))

@@ -45,7 +45,8 @@ def loss_curve(
         # Copies, so that a `backward` that writes into its arguments can't change the run.
         own = {name: value.copy() for name, value in params.items()}
         cache = forward(own, batch.copy())
-        losses.append(-np.log(cache["probs"][np.arange(len(answers)), answers]).mean())
+        given = [row[answer] for row, answer in zip(cache["probs"], answers, strict=True)]
+        losses.append(-np.log(given).mean())
         grads = backward(own, cache, answers.copy())
         params = {name: params[name] - learning_rate * np.asarray(grads[name]) for name in params}
     return np.array(losses)

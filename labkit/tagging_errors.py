@@ -42,7 +42,11 @@ def choose(errors: Iterator[Error], counts: Counts, how_many: int) -> list[Error
 
 
 def print_errors(
-    tagger: HMMTagger, sentences: Sequence[Sentence], path_log_prob: PathScore, how_many: int = 3
+    tagger: HMMTagger,
+    sentences: Sequence[Sentence],
+    path_log_prob: PathScore,
+    how_many: int = 3,
+    with_factors: bool = False,
 ) -> None:
     """Print some errors, with both taggings scored by your `path_log_prob`."""
     errors = choose(varied_errors(tagger, sentences), tagger.counts, how_many)
@@ -56,9 +60,26 @@ def print_errors(
             tokens[position] = f"[{tokens[position]}]"
             nearby = " ".join(tokens[max(position - 8, 0) : position + 9])
             print(f"  {name:<6} {score:8.2f}  {nearby}")
+            if with_factors:
+                print(" " * 19 + factors(tagger, word, tags, position))
         print(f"  In training: {evidence(tagger.counts, word)}\n")
     if len(errors) < how_many:
         print(f"These sentences gave {len(errors)} of the {how_many} errors that you asked for.")
+
+
+def factors(tagger: HMMTagger, word: str, tags: Sequence[str], position: int) -> str:
+    """The probabilities that one token's tag takes part in: way in, emission and way out."""
+    row, vocabulary = tagger.counts.tags.index, tagger.counts.vocabulary
+    tag, [column] = tags[position], vocabulary.encode([word])
+    before = tags[position - 1] if position else "start"
+    ways_in = tagger.log_A[row(before)] if position else tagger.log_pi
+    logs = [
+        (f"{before}→{tag}", ways_in[row(tag)]),
+        (f"{tag} emits {vocabulary.words[column]}", tagger.log_B[row(tag), column]),
+    ]
+    for after in tags[position + 1 : position + 2]:  # the last token has no way out
+        logs.append((f"{tag}→{after}", tagger.log_A[row(tag), row(after)]))
+    return ",  ".join(f"{name} {np.exp(log):.2g}" for name, log in logs)
 
 
 def evidence(counts: Counts, word: str) -> str:

@@ -58,7 +58,7 @@ for unknown words, transitions that look back two tags, features of nearby words
 
 | Points | For |
 |--:|:--|
-| 3 | One for each error: a specific cause that fits the printed counts or context |
+| 3 | One for each error: a specific cause that fits the printed counts, probabilities or context |
 | 1 | The model prefers the wrong path and the search is exact, so searching harder can't help |
 | 1 | A change that addresses the cause of one of their errors |
 

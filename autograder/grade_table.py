@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nbgrader.api import Gradebook, SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
-from sqlalchemy import func
 
 from autograder.grading.results import RESULT_FILE, Result, load_result
 from autograder.lms.record import Record, load_record
@@ -90,8 +89,8 @@ def grade_table(course: "Course", assignment: str) -> GradeTable:
 
 
 def gradebook_table(app: NbGrader, gradebook: Gradebook, assignment: str) -> GradeTable:
-    apply_late_penalties(gradebook, assignment, app)  # manual marks may have changed them
-    ledger, penalties = Ledger(gradebook, assignment), _penalties(gradebook, assignment)
+    penalties = apply_late_penalties(gradebook, assignment, app)  # marks may have changed them
+    ledger = Ledger(gradebook, assignment)
     entries, maximum = ledger.entries(), gradebook.find_assignment(assignment).max_score
     columns, dirs = _columns(ledger.graded_cells), app.coursedir
     submitted = find_folders(dirs, dirs.submitted_directory, assignment, "*").get(assignment, {})
@@ -100,13 +99,13 @@ def gradebook_table(app: NbGrader, gradebook: Gradebook, assignment: str) -> Gra
     for student in sorted(ledger.students() | submitted.keys()):
         graded = Path(dirs.format_path(dirs.autograded_directory, student, assignment))
         own = {columns[key]: entry for key, entry in entries.get(student, {}).items()}
-        result = load_result(graded)
+        result, penalty = load_result(graded), sum(penalties[student].values())
         if result and own:
-            row = _row(result, own, maximum, penalties.get(student) or 0)
+            row = _row(result, own, maximum, penalty)
             if student in submitted and _has_changed(submitted[student], graded, result):
                 row = replace(row, notes=[OUTDATED, *row.notes])
-        elif any(entry.score is not None for entry in own.values()):  # such as stock nbgrader's
-            row = _row(Result(student, "graded"), own, maximum, penalties.get(student) or 0)
+        elif any(e.automatic is not None for e in own.values()):  # such as stock nbgrader's
+            row = _row(Result(student, "graded"), own, maximum, penalty)
         elif student in submitted:
             row = Row(student, "grader-error", maximum, notes=[NOT_GRADED])
         else:
@@ -149,15 +148,3 @@ def _columns(keys: Iterable[Key]) -> dict[Key, str]:
     keys = list(keys)
     is_alone = len({notebook for notebook, _ in keys}) == 1
     return {key: key[1] if is_alone else "/".join(key) for key in keys}
-
-
-def _penalties(gradebook: Gradebook, assignment: str) -> dict[str, float | None]:
-    query = (
-        gradebook.db.query(
-            SubmittedAssignment.student_id, func.sum(SubmittedNotebook.late_submission_penalty)
-        )
-        .join(SubmittedNotebook)
-        .filter(SubmittedAssignment.assignment_id == gradebook.find_assignment(assignment).id)
-        .group_by(SubmittedAssignment.student_id)
-    )
-    return dict(query.all())

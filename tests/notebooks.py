@@ -86,3 +86,17 @@ def with_marks(notebook, change):
         if "nbgrader" in each["metadata"]:
             each["metadata"]["nbgrader"] = change(each["metadata"]["nbgrader"])
     return notebook
+
+
+def marked(cell, grade_id, **marks):
+    defaults = {
+        "grade": False,
+        "solution": False,
+        "locked": False,
+        "task": False,
+        "schema_version": 3,
+    }
+    return cell | {
+        "id": grade_id,
+        "metadata": {"nbgrader": defaults | marks | {"grade_id": grade_id}},
+    }

@@ -4,7 +4,8 @@ import csv
 import shutil
 
 import pytest
-from lms_files import nlplab, write_zip
+from in_process import nlplab
+from lms_files import write_zip
 
 
 @pytest.fixture(scope="module")

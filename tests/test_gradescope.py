@@ -11,14 +11,13 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from lms_files import nlplab
+from in_process import nlplab
 
 from autograder.exercises import LABS
 from autograder.exercises.suites import PUBLIC_SEED, cases
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="Gradescope is Linux"),
-    pytest.mark.xdist_group("gradescope"),
 ]
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="needs root")
 MISTAKE = LABS["viterbi"].exercises["viterbi_step"].mistakes[0].name

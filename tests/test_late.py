@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from courses import CourseFolder
-from lms_files import nlplab
+from in_process import nlplab
 
 HANDED_IN = {
     "early": "2025-10-01 11:00:00 UTC",

@@ -7,7 +7,8 @@ import zipfile
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lms_files import nlplab, write_zip
+from in_process import nlplab
+from lms_files import write_zip
 
 from autograder.errors import UserError
 from autograder.lms import download

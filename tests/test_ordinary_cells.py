@@ -1,29 +1,16 @@
 """An instructor's own assert cells and assignments are graded too, and confined."""
 
 import json
+import shutil
 from types import SimpleNamespace
 
 import notebooks as nb
 import pytest
-from courses import FULL_MARKS
-
-
-def marked(cell, grade_id, **marks):
-    defaults = {
-        "grade": False,
-        "solution": False,
-        "locked": False,
-        "task": False,
-        "schema_version": 3,
-    }
-    return cell | {
-        "id": grade_id,
-        "metadata": {"nbgrader": defaults | marks | {"grade_id": grade_id}},
-    }
+from courses import FULL_MARKS, CourseFolder
 
 
 def check_cell(source, grade_id, points):
-    return marked(nb.code(source), grade_id, grade=True, locked=True, points=points)
+    return nb.marked(nb.code(source), grade_id, grade=True, locked=True, points=points)
 
 
 def write_source(course, assignment, name, *cells):
@@ -77,8 +64,10 @@ def graded(new_course):
         course,
         "ps1",
         "squares",
-        marked(nb.code("import numpy as np\nn = int(open('n.txt').read())"), "given", locked=True),
-        marked(nb.code(ANSWER), "square", solution=True),
+        nb.marked(
+            nb.code("import numpy as np\nn = int(open('n.txt').read())"), "given", locked=True
+        ),
+        nb.marked(nb.code(ANSWER), "square", solution=True),
         check_cell(HIDDEN, "hidden", 2),
         check_cell("assert square(n) == 49", "data", 1),
         check_cell("np.float64(2 * (square(2) == 4) + 2 * (square(3) == 9))", "partial", 4),
@@ -88,7 +77,7 @@ def graded(new_course):
         course,
         "ps1",
         "essay",
-        marked(nb.prose("Model answer"), "q_why", grade=True, solution=True, points=3),
+        nb.marked(nb.prose("Model answer"), "q_why", grade=True, solution=True, points=3),
     )
     (course.root / "source" / "ps1" / "n.txt").write_text("7")
     course.nbgrader("generate_assignment", "ps1")
@@ -132,6 +121,14 @@ def test_a_verdict_never_quotes_a_hidden_test(graded):
         mark.cell: str(mark.verdict) for mark in graded.course.result("ps1", "recites").marks
     }
     assert verdicts["hidden"] == "✗ hidden: ValueError in: a hidden test"
+
+
+def test_without_the_config_no_feedback_is_written_that_holds_a_hidden_test(graded, tmp_path):
+    course = CourseFolder(shutil.copytree(graded.course.root, tmp_path / "course"))
+    (course.root / "nbgrader_config.py").write_text("import a_missing_package")
+    log = course.nbgrader("generate_feedback", "ps1", "--student", "right", ok=False)
+    assert "nbgrader_config_did_not_load_nlplab" in log
+    assert not list(course.root.glob("feedback/*/*/*"))
 
 
 def test_an_assert_cell_added_to_a_lab(course):

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.exercises import LABS, suites
 from autograder.reports.public import drawable_case
-from autograder.reports.svg import SvgPad
+from autograder.reports.svg import SvgSheet
 from labkit.checking.cases import Outcome
 from labkit.checking.judge import judge
 from labkit.checking.picture import draw_verdict, sketch_verdict
@@ -17,7 +17,7 @@ EXERCISES = {name: e for lab in LABS.values() for name, e in lab.exercises.items
 
 
 def texts(judged):
-    file = sketch_verdict(SvgPad, *judged).file()
+    file = sketch_verdict(SvgSheet, *judged).file()
     return [node.text for node in ElementTree.fromstring(file).findall("{*}text")]
 
 

@@ -26,6 +26,20 @@ MAX_SOURCE = 50_000
 MAX_PICTURE = 1_000_000  # characters of base64
 MAX_OUTPUTS = 4_000_000  # all that one notebook keeps
 MAX_OUTPUTS_IN_CELL = 20
+# If the config fails to load, stock nbgrader would put this notebook's hidden tests into feedback.
+# It stops first, on looking for this empty cell in the gradebook, and its error gives the name.
+_NO_STOCK_FEEDBACK = {
+    "cell_type": "raw",
+    "source": "",
+    "metadata": {
+        "nbgrader": {
+            **dict.fromkeys(("grade", "locked", "task"), False),
+            "solution": True,
+            "schema_version": 3,
+            "grade_id": "nbgrader_config_did_not_load_nlplab",
+        }
+    },
+}
 _PNG = b"\x89PNG\r\n\x1a\n"
 _ESCAPES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -63,6 +77,10 @@ def marked_notebook(
                 "outputs": saved.keep([edited[place]]),
             }
         cells += [cell, *(_own(extra, saved) for extra in added.get(place, []))]
+    if any(
+        test != handout.cells[handout.places[name]].source for name, test in handout.tests.items()
+    ):
+        cells.append(_NO_STOCK_FEEDBACK)
     cells = [{"id": f"submitted-{number}", **cell} for number, cell in enumerate(cells)]
     return {**handout.content, "nbformat_minor": 5, "cells": cells}
 

@@ -1,19 +1,18 @@
 """`nbgrader generate_feedback`, with its usual flags, folders and file names, on our pages."""
 
 import fnmatch
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 from nbgrader import api
 from nbgrader.converters import GenerateFeedback, NbGraderException
-from sqlalchemy import select
 
 from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.grading.results import RESULT_FILE, load_result
 from autograder.plugin.folders import find_folders
-from autograder.plugin.gradebook import COMMENTS, NOTEBOOKS, SUBMISSIONS, Ledger
+from autograder.plugin.gradebook import Ledger
 from autograder.plugin.late import apply_late_penalties
 from autograder.plugin.settings import NlpLab
 from autograder.submission.choose import BOOKKEEPING
@@ -53,9 +52,9 @@ class LabFeedback(GenerateFeedback):
         }
         if not pages:
             raise UserError(f"{assignment} has no notebook called {course.notebook_id}.")
-        apply_late_penalties(gradebook, assignment, self)  # manual marks may have changed them
-        entries = Ledger(gradebook, assignment).entries()
-        comments, penalties = _comments(gradebook, found), _penalties(gradebook, found)
+        penalties = apply_late_penalties(gradebook, assignment, self)  # marks may have changed
+        ledger = Ledger(gradebook, assignment)
+        entries, comments = ledger.entries(), ledger.manual_comments()
 
         counts, ungraded = Counter[str](), []
         for student, folder in folders.items():
@@ -66,7 +65,7 @@ class LabFeedback(GenerateFeedback):
             files = {}
             for name in pages.keys() & {mark.notebook for mark in result.marks}:
                 own = {cell: e for (nb, cell), e in entries[student].items() if nb == name}
-                marking = Marking(own, comments[student, name], penalties[student, name] or 0)
+                marking = Marking(own, comments[student, name], penalties[student][name])
                 files[f"{name}.html"] = pages[name].page(result, marking, folder)
                 counts["unmarked"] += result.is_graded and any(
                     e.score is None for e in own.values()
@@ -127,39 +126,3 @@ def _content(path: Path) -> bytes | None:
 def _predates(path: Path, autograded: Path) -> bool:
     """A regrade that changed nothing counts too: `nlplab feedback` judges pages by their age."""
     return path.is_file() and path.stat().st_mtime < (autograded / RESULT_FILE).stat().st_mtime
-
-
-def _comments(
-    gradebook: api.Gradebook, assignment: api.Assignment
-) -> dict[tuple[str, str], dict[str, str]]:
-    """What people wrote, by student and notebook, then by cell."""
-    cells = {
-        cell.id: (notebook.name, cell.name)
-        for notebook in assignment.notebooks
-        for cell in [*notebook.solution_cells, *notebook.task_cells]
-    }
-    query = (
-        select(SUBMISSIONS.c.student_id, COMMENTS.c.cell_id, COMMENTS.c.manual_comment)
-        .select_from(SUBMISSIONS.join(NOTEBOOKS).join(COMMENTS))
-        .where(SUBMISSIONS.c.assignment_id == assignment.id, COMMENTS.c.manual_comment != "")
-    )
-    found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for student, cell, text in gradebook.db.execute(query):
-        notebook, name = cells[cell]
-        found[student, notebook][name] = text
-    return found
-
-
-def _penalties(
-    gradebook: api.Gradebook, assignment: api.Assignment
-) -> dict[tuple[str, str], float | None]:
-    """By student and notebook."""
-    names = {notebook.id: notebook.name for notebook in assignment.notebooks}
-    query = (
-        select(
-            SUBMISSIONS.c.student_id, NOTEBOOKS.c.notebook_id, NOTEBOOKS.c.late_submission_penalty
-        )
-        .select_from(SUBMISSIONS.join(NOTEBOOKS))
-        .where(SUBMISSIONS.c.assignment_id == assignment.id)
-    )
-    return {(student, names[nb]): points for student, nb, points in gradebook.db.execute(query)}

@@ -85,6 +85,21 @@ class Ledger:
             found[student][self._graded[cell]] = Entry(*values)
         return dict(found)
 
+    def manual_comments(self) -> dict[tuple[str, str], dict[str, str]]:
+        """What people wrote, by student and notebook, then by cell."""
+        query = (
+            select(SUBMISSIONS.c.student_id, COMMENTS.c.cell_id, COMMENTS.c.manual_comment)
+            .select_from(SUBMISSIONS.join(NOTEBOOKS).join(COMMENTS))
+            .where(
+                SUBMISSIONS.c.assignment_id == self._assignment_id, COMMENTS.c.manual_comment != ""
+            )
+        )
+        found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for student, cell, text in self.db.execute(query):
+            notebook, name = self._commented[cell]
+            found[student, notebook][name] = text
+        return found
+
     def students(self) -> set[str]:
         return set(self.db.scalars(select(STUDENTS.c.id)))
 

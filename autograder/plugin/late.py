@@ -1,6 +1,7 @@
 """Late penalties, through nbgrader's plug-in for them."""
 
 import math
+from collections import defaultdict
 from datetime import timedelta
 from functools import cached_property
 
@@ -35,8 +36,10 @@ class PercentPerDay(LateSubmissionPlugin):
         return score * math.ceil(seconds / DAY) * self.settings.late_percent_per_day / 100
 
 
-def apply_late_penalties(gradebook: Gradebook, assignment: str, parent: Configurable) -> None:
-    """Bring every penalty up to date with the scores, the due date and extensions."""
+def apply_late_penalties(
+    gradebook: Gradebook, assignment: str, parent: Configurable
+) -> dict[str, dict[str, float]]:
+    """Bring every penalty up to date, and return them by student and notebook."""
     step, found = AssignLatePenalties(parent=parent), gradebook.find_assignment(assignment)
     step.init_plugin()
     due = found.duedate if step.enabled else None
@@ -49,6 +52,7 @@ def apply_late_penalties(gradebook: Gradebook, assignment: str, parent: Configur
         .where(SUBMISSIONS.c.assignment_id == found.id)
     )
     changes = []
+    penalties: dict[str, dict[str, float]] = defaultdict(dict)
     for row in gradebook.db.execute(query).all():
         penalty = None
         if due and row.timestamp and row.timestamp > (own := due + (row.extension or timedelta())):
@@ -57,9 +61,11 @@ def apply_late_penalties(gradebook: Gradebook, assignment: str, parent: Configur
             seconds = (row.timestamp - own).total_seconds()
             penalty = step.plugin_inst.late_submission_penalty(row.student_id, score, seconds)
             penalty = min(max(round(penalty, 2), 0), score) if penalty else None
+        penalties[row.student_id][names[row.notebook_id]] = penalty or 0
         if penalty != row.late_submission_penalty:
             changes.append({"notebook": row.id, "late_submission_penalty": penalty})
     if changes:
         change = update(NOTEBOOKS).where(NOTEBOOKS.c.id == bindparam("notebook"))
         gradebook.db.execute(change, changes)
     gradebook.db.commit()
+    return penalties

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from autograder.exercises.viterbi import LAB
 from autograder.grading.results import Result
 from autograder.reports.public import first_case, own_example
+from labkit.checking.compare import wrong_entries
+from labkit.checking.explain import first_entry
 from labkit.plots.figure import NotebookFigure, Size
 from labkit.plots.sheet import Sheet
 from labkit.plots.style import GREY
@@ -36,13 +38,16 @@ def reference_table(first_wrong: Cell | None = None) -> Marked:
 
 def own_table(result: Result) -> Marked | None:
     """The table and path by the student's own code throughout, if it gave one that can be drawn."""
-    _, case, values, verdict = own_example(LAB, result, TABLE)
+    task, case, values, verdict = own_example(LAB, result, TABLE)
     if "D" not in values or values["D"].shape != case.expected["D"].shape:
         return None
     tagging = own_example(LAB, result, TAGGING)
     table = tidy(values["D"], values.get("back"), tagging.values.get("tags"))
     if verdict.entry:
-        return Marked(table, (verdict.entry[0], verdict.entry[1]))
+        # A verdict points at the first NaN if there is one, but the trouble may start earlier.
+        part = next(part for part in task.parts if part.name == verdict.part)
+        row, column = first_entry(part, wrong_entries(part, case, values[part.name]))
+        return Marked(table, (row, column))
     if tagging.verdict.entry:  # the table is right, and the path strays from it
         column = tagging.verdict.entry[0]
         row = next(r for r in (table.path[column], reference_table().table.path[column]) if r >= 0)

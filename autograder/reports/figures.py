@@ -12,8 +12,9 @@ from autograder.reports import dp_tables, loss_curves
 from autograder.reports.class_results import ClassResults
 from autograder.reports.groups import Group
 from autograder.reports.lessons import mixed_with, wrong_numbers, wrong_table
-from labkit.checking.picture import Pad, sketch_verdict
+from labkit.checking.picture import sketch_verdict
 from labkit.plots.figure import to_png
+from labkit.plots.sheet import Sheet
 from labkit.plots.style import shorten
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -92,7 +93,7 @@ def _mistake(graded: ClassResults, group: Group) -> Figure:
         title = _title(graded, group, group.name)
         return dp_tables.tables_figure(dp_tables.beside_reference(title, table))
     if judged := wrong_numbers(graded, group):
-        return sketch_verdict(Pad, *judged, whose="theirs").figure
+        return sketch_verdict(Sheet, *judged, whose="theirs").figure
     raise UserError(f"{group.name} has no numbers to draw: {group.verdict.summary}")
 
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from autograder.reports import dp_tables
 from autograder.reports.public import Judged
-from autograder.reports.svg import SvgPad
+from autograder.reports.svg import SvgSheet
 from labkit.checking.codec import encode
 from labkit.checking.picture import sketch_verdict
 from labkit.plots.figure import PIXELS_PER_INCH, to_png
@@ -32,8 +32,8 @@ class Pictures:
             return []
         key = (id(judged.case), encode(judged.values))
         if key not in self._drawn:
-            pad = sketch_verdict(SvgPad, *judged, whose=self.whose)
-            self._keep(key, pad, f"{judged.verdict.part}: {self.whose} beside the expected")
+            sheet = sketch_verdict(SvgSheet, *judged, whose=self.whose)
+            self._keep(key, sheet, f"{judged.verdict.part}: {self.whose} beside the expected")
         return [self._drawn[key]]
 
     def of_table(self, table: dp_tables.Marked | None) -> list[Picture]:
@@ -45,15 +45,15 @@ class Pictures:
     def _table(self, title: str, table: dp_tables.Marked | None) -> Picture:
         key = (title, encode(table))
         if key not in self._drawn:
-            pad = SvgPad(dp_tables.table_size())
-            dp_tables.sketch_table(pad, title, table)
-            self._keep(key, pad, f"DP table: {title}")
+            sheet = SvgSheet(dp_tables.table_size())
+            dp_tables.sketch_table(sheet, title, table)
+            self._keep(key, sheet, f"DP table: {title}")
         return self._drawn[key]
 
-    def _keep(self, key: object, pad: SvgPad, description: str) -> None:
+    def _keep(self, key: object, sheet: SvgSheet, description: str) -> None:
         if len(self._drawn) >= MOST_KEPT:
             self._drawn.clear()
-        self._drawn[key] = _picture("svg+xml", pad.file(), description, pad.size[0])
+        self._drawn[key] = _picture("svg+xml", sheet.file(), description, sheet.size[0])
 
 
 def of_figure(figure: Figure, description: str) -> Picture:

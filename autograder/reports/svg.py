@@ -1,4 +1,4 @@
-"""A pad that writes SVG, for labkit's drawing code to draw on.
+"""A sheet that writes SVG, for labkit's drawing code to draw on.
 
 Through matplotlib a picture takes a tenth of a second, and a class can need thousands.
 """
@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from labkit.checking.picture import Pad
 from labkit.plots.figure import PIXELS_PER_INCH, Size
-from labkit.plots.sheet import Point
+from labkit.plots.sheet import Point, Sheet
 from labkit.plots.style import GREY, INK
 
 POINTS = 72  # to the inch: the unit of the file, and of font sizes and line widths
@@ -18,7 +17,7 @@ _ANCHORS = {"left": "start", "right": "end"}
 _BASELINES = {"baseline": 0, "center": 0.35, "top": 0.8}  # below the given point, in font sizes
 
 
-class SvgPad(Pad):
+class SvgSheet(Sheet):
     def __init__(self, size: Size) -> None:
         self.size = size
         self._shapes: list[str] = []

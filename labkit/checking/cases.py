@@ -49,7 +49,8 @@ class Case:
     edge: bool = False  # an unusual input: failing only such cases costs half
     ties: bool = False  # several pointers or paths are equally right
     expected: dict[str, np.ndarray] = field(default_factory=dict)
-    # pointers[..., k] says whether k is a best previous tag there; ends[j], whether j may be last.
+    # pointers[..., k] says whether k is a best previous tag there. ends[j] says whether tag j may
+    # end a best path, or whether word j ties for best.
     pointers: np.ndarray | None = None
     ends: np.ndarray | None = None
 

@@ -32,7 +32,7 @@ def explain(
 
     wrong = wrong_entries(part, case, yours)
     nans = wrong & np.isnan(yours)
-    entry = _first(part, nans if nans.any() else wrong)
+    entry = first_entry(part, nans if nans.any() else wrong)
     found = _describe(part, case, yours, entry)
     context = [where, NAN_SOURCES] if nans.any() and part.kind == "values" else [where]
     if not part.axes:
@@ -78,7 +78,7 @@ def _explain_failure(task: Task, failure: Failure) -> tuple[str, list[str]]:
     return f"it raised {failure.message}", [f"{place}: {failure.line}"] if failure.line else []
 
 
-def _first(part: Part, wrong: np.ndarray) -> Entry:
+def first_entry(part: Part, wrong: np.ndarray) -> Entry:
     """The wrong entry that is computed first: the others may only follow from it."""
     if part.kind == "path":
         return (int(np.flatnonzero(wrong)[-1]),)

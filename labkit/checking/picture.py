@@ -1,6 +1,6 @@
 """Draw a wrong output beside the expected one, with their difference."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -21,14 +21,7 @@ PALE_RED = "#FBDFC8"
 SHADES = ("#FEF1E6", "#FCE2CC", "#F9D2B3", "#F7C399", "#F4B380", "#F2A466")
 
 
-class Pad(Sheet):
-    """A sheet that can also take curves."""
-
-    def curve(self, points: Sequence[Point], colour: str, line: float) -> None:
-        self.ax.plot(*zip(*points, strict=True), color=colour, linewidth=line * self.scale)
-
-
-P = TypeVar("P", bound=Pad)
+P = TypeVar("P", bound=Sheet)
 
 
 class Panel(NamedTuple):
@@ -39,27 +32,27 @@ class Panel(NamedTuple):
 
 def draw_verdict(task: Task, case: Case, values: dict[str, np.ndarray], verdict: Verdict) -> Figure:
     """The picture for a verdict that has a first wrong entry, from the values on its case."""
-    return sketch_verdict(Pad, task, case, values, verdict).figure
+    return sketch_verdict(Sheet, task, case, values, verdict).figure
 
 
 def sketch_verdict(
-    new_pad: Callable[[Size], P],
+    new_sheet: Callable[[Size], P],
     task: Task,
     case: Case,
     values: dict[str, np.ndarray],
     verdict: Verdict,
     whose: str = "yours",
 ) -> P:
-    """`draw_verdict`, on any kind of pad."""
+    """`draw_verdict`, on any kind of sheet."""
     assert verdict.entry is not None
     part = next(part for part in task.parts if part.name == verdict.part)
     draw = _curves if list(part.axes) == ["step"] else _grids
     with np.errstate(all="ignore"):
-        return draw(new_pad, part, case, values[part.name], tuple(verdict.entry), whose)
+        return draw(new_sheet, part, case, values[part.name], tuple(verdict.entry), whose)
 
 
 def _curves(
-    new_pad: Callable[[Size], P],
+    new_sheet: Callable[[Size], P],
     part: Part,
     case: Case,
     yours: np.ndarray,
@@ -74,39 +67,39 @@ def _curves(
         height = min(max((value - low) / (high - low), 0), 1)
         return left + (right - left) * step / (len(expected) - 1), bottom - (bottom - top) * height
 
-    pad = new_pad((6.2, 3.15))
-    _title(pad, f"{part.name}: {case.label}")
+    sheet = new_sheet((6.2, 3.15))
+    _title(sheet, f"{part.name}: {case.label}")
     for value in MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high):
         if low <= value <= high:
-            pad.curve([at(0, value), at(len(expected) - 1, value)], FAINT, 0.5)
-            pad.text((left - 0.08, at(0, value)[1]), f"{value:g}", 8, ha="right")
+            sheet.curve([at(0, value), at(len(expected) - 1, value)], FAINT, 0.5)
+            sheet.text((left - 0.08, at(0, value)[1]), f"{value:g}", 8, ha="right")
     for step in range(0, len(expected), max(1, len(expected) // 4)):
-        pad.text((at(step, low)[0], bottom + 0.13), str(step), 8)
-    pad.text(((left + right) / 2, bottom + 0.3), "step", 8, color=GREY)
+        sheet.text((at(step, low)[0], bottom + 0.13), str(step), 8)
+    sheet.text(((left + right) / 2, bottom + 0.3), "step", 8, color=GREY)
 
     finite = int(np.isfinite(yours).cumprod().sum())  # how many come before the first NaN
     theirs = [at(*point) for point in enumerate(expected)]
     mine = [at(*point) for point in enumerate(yours[:finite])] or [at(0, high)]
-    pad.curve(theirs, SILVER, 3)
-    pad.curve(mine, RED, 1.4)
+    sheet.curve(theirs, SILVER, 3)
+    sheet.curve(mine, RED, 1.4)
     first = at(entry[0], low)[0]
-    pad.curve([(first, top), (first, bottom)], GREY, 0.8)
+    sheet.curve([(first, top), (first, bottom)], GREY, 0.8)
     if finite < len(yours):
-        pad.text(mine[-1], "×", 16, color=RED, weight="bold")
+        sheet.text(mine[-1], "×", 16, color=RED, weight="bold")
     (_, label), (_, own_label) = theirs[-1], mine[-1]
     if abs(own_label - label) < 0.16:
         own_label = label - 0.16
-    pad.text((right + 0.1, label), "expected", 9, ha="left", color=GREY)
-    pad.text((right + 0.1, own_label), whose, 9, ha="left", color=RED)
+    sheet.text((right + 0.1, label), "expected", 9, ha="left", color=GREY)
+    sheet.text((right + 0.1, own_label), whose, 9, ha="left", color=RED)
     key = f"Upright line: the first wrong value, at step {entry[0]}."
     key += " ×: it reaches NaN or ∞." if finite < len(yours) else ""
     key += " It leaves the chart." if (yours[:finite] > high).any() else ""
-    pad.text((0.12, 3.02), key, 8, ha="left", color=GREY)
-    return pad
+    sheet.text((0.12, 3.02), key, 8, ha="left", color=GREY)
+    return sheet
 
 
 def _grids(
-    new_pad: Callable[[Size], P],
+    new_sheet: Callable[[Size], P],
     part: Part,
     case: Case,
     yours: np.ndarray,
@@ -144,25 +137,25 @@ def _grids(
     by = " by ".join(filter(None, axes))
     title = f"{part.name}{by and f' ({by})'}: {case.label}"
     widest = max(right, 0.062 * len(" ".join(key)), 0.088 * len(title))
-    pad = new_pad((widest + 0.15, bottom + (0.35 if key else 0.12)))
-    _title(pad, title)
-    pad.text((0.12, bottom + 0.2), " ".join(key), 8, ha="left", color=GREY)
+    sheet = new_sheet((widest + 0.15, bottom + (0.35 if key else 0.12)))
+    _title(sheet, title)
+    sheet.text((0.12, bottom + 0.2), " ".join(key), 8, ha="left", color=GREY)
     for n, (panel, (x, y)) in enumerate(zip(panels, corners, strict=True)):
         xs, ys = x + cell * (np.arange(len(columns)) + 0.5), y + ROW * (np.arange(len(rows)) + 0.5)
-        _cells(pad, panel, xs, ys, cell)
+        _cells(sheet, panel, xs, ys, cell)
         outlined = (xs[column - columns[0]], ys[row - rows[0]])
-        pad.boxes([outlined], (cell, ROW), 1.8, facecolors="none", edgecolors=RED)
+        sheet.boxes([outlined], (cell, ROW), 1.8, facecolors="none", edgecolors=RED)
         if is_stacked:
-            pad.text((0.12, y + height / 2), panel.title, 9, ha="left")
+            sheet.text((0.12, y + height / 2), panel.title, 9, ha="left")
         else:
-            pad.text((x + width / 2, 0.46), panel.title, 9)
+            sheet.text((x + width / 2, 0.46), panel.title, 9)
         if axes[1] and not (is_stacked and n):
             for centre, name in zip(xs, column_names, strict=True):
-                pad.text((centre, y - 0.11), name, 8, color=GREY)
+                sheet.text((centre, y - 0.11), name, 8, color=GREY)
         if axes[0] and (is_stacked or not n):
             for centre, name in zip(ys, row_names, strict=True):
-                pad.text((x - 0.07, centre), name, 8, ha="right", color=GREY)
-    return pad
+                sheet.text((x - 0.07, centre), name, 8, ha="right", color=GREY)
+    return sheet
 
 
 def _panels(
@@ -211,17 +204,17 @@ def _each(text_of: Callable[[float], str], values: np.ndarray) -> np.ndarray:
     return np.reshape([text_of(value) for value in values.ravel().tolist()], values.shape)
 
 
-def _cells(pad: Pad, panel: Panel, xs: np.ndarray, ys: np.ndarray, width: float) -> None:
+def _cells(sheet: Sheet, panel: Panel, xs: np.ndarray, ys: np.ndarray, width: float) -> None:
     centres = [(x, y) for y in ys.tolist() for x in xs.tolist()]
     fills = panel.fills.ravel().tolist()
-    pad.boxes(centres, (width, ROW), facecolors=fills, edgecolors=FAINT)
+    sheet.boxes(centres, (width, ROW), facecolors=fills, edgecolors=FAINT)
     for centre, text, fill in zip(centres, panel.texts.ravel().tolist(), fills, strict=True):
         if text:
-            pad.text(centre, text, 8.5, color=GREY if fill == "white" else INK)
+            sheet.text(centre, text, 8.5, color=GREY if fill == "white" else INK)
 
 
-def _title(pad: Pad, title: str) -> None:
-    pad.text((0.12, 0.18), title, 10, ha="left", weight="bold")
+def _title(sheet: Sheet, title: str) -> None:
+    sheet.text((0.12, 0.18), title, 10, ha="left", weight="bold")
 
 
 def _window(centre: int, size: int, most: int) -> range:

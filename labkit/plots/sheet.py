@@ -34,6 +34,9 @@ class Sheet:
         outlines = [corners + centre for centre in centres]
         self.ax.add_collection(PolyCollection(outlines, linewidths=line * self.scale, **style))
 
+    def curve(self, points: Sequence[Point], colour: str, line: float) -> None:
+        self.ax.plot(*zip(*points, strict=True), color=colour, linewidth=line * self.scale)
+
     def arrows(
         self, routes: Sequence[Sequence[Point]], colour: str = GREY, line: float = 0.8
     ) -> None:

@@ -1,0 +1,106 @@
+"""The manual's commands run, its recipe for an exercise works, and its links lead somewhere."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import notebooks as nb
+import pytest
+from courses import FULL_MARKS, CourseFolder, environment
+from lms_files import write_zip
+
+from autograder.lab_notebook import filled
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STORY = "Once upon a time a small boat left the harbour , and the gulls followed it out to sea . "
+
+
+def blocks(page, language):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def commands(page):
+    """The lines of its shell blocks that run nlplab or nbgrader, less optional parts."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    lines += [
+        line[2:]
+        for block in blocks(page, "console")
+        for line in block.splitlines()
+        if line[:2] == "$ "
+    ]
+    lines = [re.sub(r" \[.*?\]|\s+#.*", "", line) for line in lines]
+    return [line for line in lines if re.search(r"(^|\| )(nlplab|nbgrader) ", line)]
+
+
+def test_the_commands_run_in_the_order_that_a_course_meets_them(tmp_path):
+    first = ["docs/instructors.md", "docs/lms.md"]
+    ordered = dict.fromkeys(line for page in [*first, *PAGES] for line in commands(page))
+    init, *lines = (line for line in ordered if os.environ.get("NLPLAB_DATA") or "ewt" not in line)
+    assert len(lines) > 15
+    subprocess.run(init, shell=True, cwd=tmp_path, env=environment(), check=True)
+
+    course = CourseFolder(tmp_path / shlex.split(init)[-1])
+    course.submit("bao", "viterbi", course.solved("viterbi", "step-emission-missing"))
+    write_zip(
+        course.root / "submissions.zip", {"doejane_1234_99_viterbi.ipynb": course.solved("viterbi")}
+    )
+    (course.root / "gradebook.csv").write_text(
+        'Student,ID,Section,viterbi (7)\n"Doe, Jane",1234,A,\n'
+    )
+    for name in ("story.txt", "sequel.txt", "essay.txt"):
+        (course.root / name).write_text(STORY * 3)
+    for line in lines:
+        done = subprocess.run(
+            line, shell=True, cwd=course.root, env=environment(), capture_output=True, text=True
+        )
+        assert done.returncode == 0, (line, done.stderr)
+    assert (course.root / "upload.csv").read_text().endswith("A,85\n")
+
+
+def test_an_exercise_added_by_the_recipe_is_released_and_graded(tmp_path):
+    checkout = tmp_path / "checkout"
+    for name in ("autograder", "datasets", "labkit", "labs", "solutions"):
+        shutil.copytree(ROOT / name, checkout / name)
+    answer, declaration, stub, check = blocks("docs/exercises.md", "python")
+    for path, code in {
+        "solutions/viterbi.py": answer,
+        "autograder/exercises/viterbi.py": declaration,
+    }.items():
+        with (checkout / path).open("a") as source:
+            source.write(f"\n\n{code}")
+    handout = checkout / "labs" / "viterbi" / "viterbi.ipynb"
+    cells = [
+        nb.marked(nb.code(stub), "path_accuracy", solution=True),
+        nb.marked(nb.code(check), "test_path_accuracy", grade=True, locked=True, points=5),
+    ]
+    handout.write_text(json.dumps(nb.append(json.loads(handout.read_bytes()), *cells)))
+
+    course, edited = CourseFolder(tmp_path / "course"), {"PYTHONPATH": str(checkout)}
+    course.root.mkdir()
+    course.nlplab("init", ".", env=edited)
+    for student, code in {"right": answer, "counts": answer.replace("mean", "sum")}.items():
+        course.submit(student, "viterbi", filled(course.solved("viterbi"), {"path_accuracy": code}))
+    course.nbgrader("autograde", "viterbi", env=edited)
+    assert (course.total("viterbi", "right"), course.total("viterbi", "counts")) == (
+        FULL_MARKS + 5,
+        FULL_MARKS,
+    )
+    assert course.result("viterbi", "counts").mistakes == ["accuracy-counted"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

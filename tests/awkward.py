@@ -127,6 +127,40 @@ def file_cases(course):
             },
             WITHOUT_STEP,
         ),
+        "blank-beside-other-lab": Case(
+            {"viterbi.ipynb": blank, "nplm.ipynb": course.solved("nplm")}, None
+        ),
+        "blank-beside-script": Case(
+            {"viterbi.ipynb": blank, "mine.py": helper}, 0, note="mine.py", flagged=True
+        ),
+        "blank-beside-answers-pdf": Case(
+            {
+                "viterbi.ipynb": course.solved(LAB, q_greedy="YOUR ANSWER HERE"),
+                "answers.pdf": b"%PDF",
+            },
+            note="answers.pdf",
+            flagged=True,
+        ),
+        "draft-beside-truncated": Case(
+            {"viterbi.ipynb": wrong, "final.ipynb": data[:9000]},
+            WITH_WRONG_STEP,
+            note="final",
+            flagged=True,
+        ),
+        "helper-on-sys-path": Case(
+            {
+                "viterbi.ipynb": course.solved(
+                    LAB, viterbi_step="import sys\nsys.path.append('src')\nfrom mine import *"
+                ),
+                "src/mine.py": helper,
+            }
+        ),
+        "helper-by-exec": Case(
+            {
+                "viterbi.ipynb": course.solved(LAB, viterbi_step="exec(open('mine.py').read())"),
+                "mine.py": helper,
+            }
+        ),
         "bad-timestamp": Case({"viterbi.ipynb": right, "timestamp.txt": "soon"}, note="timestamp"),
     }
 
@@ -252,6 +286,63 @@ def cell_cases(course):
                 "v0 = 1\n" + "\n".join(f"v{n + 1} = v{n}" for n in range(3000)),
             )
         ),
+        "merged-with-prose": Case(
+            nb.edit(
+                right(),
+                STEP,
+                cell_type="markdown",
+                source="Don't (ever panic.\n" * 50 + answer["source"] + "\nIt's done.\n" * 50,
+            )
+        ),
+        "quoted-in-a-note": Case(
+            nb.append(
+                nb.edit(right(), STEP, source=stub["source"]),
+                nb.prose(f"Say:\n```python\n{answer['source']}\n```"),
+            ),
+            WITHOUT_STEP,
+        ),
+        "between-stray-quotes": Case(nb.after(nb.before(right(), STEP, "'''"), STEP, "'''")),
+        "many-blank-lines": Case(nb.around(right(), STEP, "%ls" + "\n" * 100_000 + "1 +")),
+        "spoilt-twice-below": Case(nb.append(right(), *[wrong, f"check({STEP})"] * 2)),
+        "misnamed": Case(
+            nb.edit(right(), STEP, source=answer["source"].replace(STEP, "viterbi_stpe")),
+            WITHOUT_STEP,
+            note="another name",
+            flagged=True,
+        ),
+        "switched-off-by-a-call": Case(
+            nb.after(
+                nb.first_line(right(), FORWARD, "if not ON['x']: return 0"),
+                FORWARD,
+                "ON = {'x': 1}\ndef off(d): d.clear(); d['x'] = 0",
+                "off(ON)",
+            ),
+            WITHOUT_FORWARD,
+        ),
+        "passed-on-another-numpy": Case(
+            nb.edit(
+                nb.first_line(right(), FORWARD, "np.NINF"),
+                f"test_{FORWARD}",
+                outputs=[{"data": {"text/plain": f"✓ {FORWARD}: right"}}],
+            ),
+            WITHOUT_FORWARD,
+            note="saved check had passed",
+            flagged=True,
+        ),
+        "answer-in-a-comment": Case(
+            nb.after(
+                nb.edit(right(), "q_greedy", source="YOUR ANSWER HERE"), "q_greedy", "# Below."
+            ),
+            status="repaired",
+            flagged=False,
+        ),
+        "answer-at-the-end": Case(
+            nb.append(
+                nb.edit(right(), "q_greedy", source="YOUR ANSWER HERE"), nb.prose("1. Because.")
+            ),
+            note="q_greedy is blank, but",
+            flagged=True,
+        ),
         "skip-execution": Case(skipping, 0),
         "answer-has-syntax-error": Case(
             nb.first_line(right(), STEP, "for k in"),
@@ -272,6 +363,7 @@ def cell_cases(course):
 
 def _with_markup(notebook):
     outputs = [
+        *({"output_type": "stream", "text": f"\rstep {n} of 99"} for n in range(100)),
         {"output_type": "display_data", "data": {"text/html": MARKUP, "text/plain": MARKUP}},
         {"output_type": "display_data", "data": {"image/png": PNG, "image/svg+xml": MARKUP}},
         {"output_type": "display_data", "data": {"image/png": f'">{MARKUP}'}},
@@ -315,8 +407,10 @@ def code_cases(course):
             "import sys; print('x' * 10**6); print(1, file=sys.stderr); display(2)", FULL_MARKS
         ),
         "progress-bar": forward("from tqdm.auto import tqdm; list(tqdm(words))", FULL_MARKS),
-        "debugger-inside": forward("breakpoint(); import pdb; pdb.set_trace()", FULL_MARKS),
-        "magic-inside": forward("%time x = 1\n!echo", FULL_MARKS),
+        "debugger-inside": forward(
+            "breakpoint(); import pdb; pdb.set_trace(); input()", FULL_MARKS
+        ),
+        "magic-inside": forward("%time x = 1\ny = %time x\nassert y\n!echo", FULL_MARKS),
         "changes-inputs": Case(
             nb.first_line(
                 course.solved(LAB),

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import awkward
 import nbformat
+import notebooks as nb
 import pytest
 from awkward import LAB, MARKUP
 from courses import CourseFolder
@@ -116,6 +117,10 @@ def test_a_written_answer_reaches_its_cell_and_waits_for_a_person(graded, studen
         assert (grade.auto_score, grade.needs_manual_grade) == (None, True)
 
 
+def test_a_misnamed_function_is_there_for_the_ta_to_read(graded):
+    assert "def viterbi_stpe" in nb.text(marked_notebook(graded, "misnamed"), "viterbi_step")
+
+
 def test_the_mistake_has_one_name_in_the_comment_and_the_table(graded):
     with graded.course.gradebook() as gradebook:
         comment = gradebook.find_comment("viterbi_step", LAB, LAB, "mistaken").comment
@@ -129,5 +134,6 @@ def test_markup_stays_text_and_saved_outputs_are_labelled_and_capped(graded):
     assert "alert(" in page
     assert not any(piece in page for piece in (MARKUP[:14], "<img src=x", 'src="x.png"'))
     assert awkward.PNG in page
+    assert re.findall(r"step \d+ of 99", page) == ["step 99 of 99"]
     assert "Output as submitted, not rerun; cut for size" in page
     assert len(page) < 300_000

@@ -107,7 +107,7 @@ def test_an_unsolved_lab_says_in_one_line_what_is_next(fresh, run_as_student, la
     assert errors[0]["traceback"] == [
         f"Next up: {first}. Write it, run its cell, then run this check again."
     ]
-    assert all(len(error["traceback"]) == 1 for error in errors if error["ename"] != "NameError")
+    assert all(len(error["traceback"]) == 1 for error in errors)
 
 
 def test_failed_checks_name_the_mistake_the_line_and_the_earlier_function(fresh, run_as_student):

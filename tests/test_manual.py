@@ -39,9 +39,10 @@ def commands(page):
 
 
 def test_the_commands_run_in_the_order_that_a_course_meets_them(tmp_path):
-    first = ["docs/instructors.md", "docs/lms.md"]
-    ordered = dict.fromkeys(line for page in [*first, *PAGES] for line in commands(page))
-    init, *lines = (line for line in ordered if os.environ.get("NLPLAB_DATA") or "ewt" not in line)
+    init = commands("docs/instructors.md")[0]
+    ordered = dict.fromkeys(line for page in ["docs/lms.md", *PAGES] for line in commands(page))
+    has_data = os.environ.get("NLPLAB_DATA")
+    lines = [line for line in ordered if line != init and (has_data or "ewt" not in line)]
     assert len(lines) > 15
     subprocess.run(init, shell=True, cwd=tmp_path, env=environment(), check=True)
 

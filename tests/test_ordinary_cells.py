@@ -131,6 +131,12 @@ def test_without_the_config_no_feedback_is_written_that_holds_a_hidden_test(grad
     assert not list(course.root.glob("feedback/*/*/*"))
 
 
+def test_grading_one_notebook_leaves_the_others_as_they_were(graded, tmp_path):
+    course = CourseFolder(shutil.copytree(graded.course.root, tmp_path / "course"))
+    course.nbgrader("autograde", "ps1", "--notebook", "essay", "--student", "warns")
+    assert course.table("ps1")["warns"]["score"] == "8"
+
+
 def test_an_assert_cell_added_to_a_lab(course):
     source = course.root / "source" / "viterbi" / "viterbi.ipynb"
     extra = check_cell("assert log_normalize(np.ones(2), 0)[0] == np.log(0.5)", "halves", 3)

@@ -32,6 +32,8 @@ class Exercise:
     points: float
     answers: Sequence[Function]
     draw: Draw
+    # Names that give the right numbers without doing the exercise. Using one is flagged.
+    shortcuts: Sequence[str] = ()
     mistakes: list[KnownMistake] = field(default_factory=list)
 
     @property
@@ -56,10 +58,16 @@ class Lab:
         return list(itertools.takewhile(lambda name: name != exercise.task.name, self.answers))
 
     def exercise(
-        self, answer: Function, *parts: Part, points: float, keyed: bool = False
+        self,
+        answer: Function,
+        *parts: Part,
+        points: float,
+        keyed: bool = False,
+        shortcuts: Sequence[str] = (),
     ) -> Callable[[Draw], Draw]:
         """Declare an exercise, on the function that draws its cases."""
-        return self._adder(Task(answer.__name__, parts, [answer.__name__], keyed), points, [answer])
+        task = Task(answer.__name__, parts, [answer.__name__], keyed)
+        return self._adder(task, points, [answer], shortcuts)
 
     def end_to_end(
         self, name: str, driver: Function, answers: Sequence[Function], part: Part, points: float
@@ -89,10 +97,10 @@ class Lab:
         return add
 
     def _adder(
-        self, task: Task, points: float, answers: Sequence[Function]
+        self, task: Task, points: float, answers: Sequence[Function], shortcuts: Sequence[str] = ()
     ) -> Callable[[Draw], Draw]:
         def add(draw: Draw) -> Draw:
-            self.exercises[task.name] = Exercise(task, points, answers, draw)
+            self.exercises[task.name] = Exercise(task, points, answers, draw, shortcuts)
             return draw
 
         return add

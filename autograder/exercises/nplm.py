@@ -141,6 +141,7 @@ def embedding_backward(rng: Generator) -> Iterator[Case]:
     Part("C", ["word", "dimension"]),
     points=18,
     keyed=True,
+    shortcuts=["numerical_gradient", "numerical_backward"],
 )
 def backward(rng: Generator) -> Iterator[Case]:
     for label, edge, params, contexts, targets in _batches(rng):

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from autograder.grading.grader import Job
+from autograder.grading.job import Job
 from autograder.submission.handout import Handout
 
 ORDER_FILE = "course.json"

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from autograder.grading.runner import Runner
 from autograder.sandbox.session import Stopped
 from autograder.submission.program import Program, Step
-from autograder.submission.statements import Statement, split_cell
+from autograder.submission.splitting import split_cell
+from autograder.submission.statements import Statement
 from labkit.checking.cases import Failure
 from labkit.checking.judge import Verdict
 

@@ -22,11 +22,14 @@ class Attempt:
     was_stopped: bool = False
 
     @property
+    def returned(self) -> bool:
+        return any(outcome.values for outcome in self.public)
+
+    @property
     def merit(self) -> tuple[float, bool, bool, bool]:
         """Of two that earn the same, the better tells the student more about their own mistake."""
         verdict = self.verdict
-        returned = any(outcome.values for outcome in self.public)
-        return verdict.share, not verdict.unsolved, bool(verdict.mistake), returned
+        return verdict.share, not verdict.unsolved, bool(verdict.mistake), self.returned
 
 
 class Examiner:
@@ -57,18 +60,25 @@ class Examiner:
         program, functions = self.program, exercise.task.functions
         points = program.checkpoints(exercise.task.name, functions)
         for point in points:
-            yield from self._with_stand_ins(
-                exercise, Plan(program.needed(functions, point)), so_far
-            )
-        # The answer may depend on a statement in a way that its names don't show.
+            needed = program.needed(functions, point)
+            # Any statement can change a list or a global, so then all of them count.
+            has_state = any(step.statement.makes_state and not step.is_given for step in needed)
+            plan = self._with_all_own(functions, point) if has_state else Plan(needed)
+            yield from self._with_stand_ins(exercise, plan, so_far)
+            if plan.optional and not so_far[-1].returned:  # scratch work may have left a mess
+                yield from self._with_stand_ins(exercise, Plan(needed), so_far)
+        # An answer can also depend on a statement in a way that its names don't show.
         for point in points:
-            if any(a.verdict.mistake or a.was_stopped for a in so_far) or self.runner.spare <= 0:
+            is_settled = any(a.verdict.mistake or a.was_stopped for a in so_far)
+            if is_settled or self.runner.spare <= 0 or all(a.verdict.unsolved for a in so_far):
                 return
-            if not all(a.verdict.unsolved for a in so_far):
-                steps = program.all_own(functions, point)
-                extra = frozenset(steps).difference(program.needed(functions, point))
-                if not all(s.statement.is_definition or s.statement.is_import for s in extra):
-                    yield from self._with_stand_ins(exercise, Plan(steps, extra), so_far)
+            plan = self._with_all_own(functions, point)
+            if not all(s.statement.is_inert or s.statement.is_import for s in plan.optional):
+                yield from self._with_stand_ins(exercise, plan, so_far)
+
+    def _with_all_own(self, functions: Sequence[str], point: int) -> Plan:
+        steps = self.program.all_own(functions, point)
+        return Plan(steps, frozenset(steps).difference(self.program.needed(functions, point)))
 
     def _with_stand_ins(
         self, exercise: Exercise, plan: Plan, so_far: Sequence[Attempt]
@@ -106,8 +116,6 @@ class Examiner:
 
     def _unwritten(self, exercise: Exercise, plan: Plan) -> str:
         """A function of this exercise that no statement of the plan could define."""
-        if plan.optional:
-            return ""
         functions = exercise.task.functions
         return next(
             (f for f in functions if set(self.program.writes(f)).isdisjoint(plan.steps)), ""

@@ -4,28 +4,19 @@ It is built from the handout, so every graded cell is there exactly once. The fo
 unsanitised, so nothing of the student's gets in except as plain text or a PNG.
 """
 
-import base64
-import binascii
 import html
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from autograder.grading.results import Mark
+from autograder.grading.saved_outputs import Json, SavedOutputs, display
 from autograder.submission.answers import Answer
 from autograder.submission.handout import Handout
-from autograder.submission.notebook import Cell, as_text
+from autograder.submission.notebook import Cell
 from autograder.submission.program import Program
 from labkit.checking.show import verdict_html
 
-Json = dict[str, Any]
-
-MAX_TEXT = 10_000  # characters of one output
 MAX_SOURCE = 50_000
-MAX_PICTURE = 1_000_000  # characters of base64
-MAX_OUTPUTS = 4_000_000  # all that one notebook keeps
-MAX_OUTPUTS_IN_CELL = 20
 # If the config fails to load, stock nbgrader would put this notebook's hidden tests into feedback.
 # It stops first, on looking for this empty cell in the gradebook, and its error gives the name.
 _NO_STOCK_FEEDBACK = {
@@ -40,8 +31,6 @@ _NO_STOCK_FEEDBACK = {
         }
     },
 }
-_PNG = b"\x89PNG\r\n\x1a\n"
-_ESCAPES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def marked_notebook(
@@ -52,9 +41,9 @@ def marked_notebook(
     notes: Sequence[str],
 ) -> Json:
     """`program` is None if the submission couldn't be read."""
-    saved = _SavedOutputs()
+    saved = SavedOutputs()
     by_cell = {mark.cell: mark for mark in marks}
-    edited, added = _own_cells(handout, program, answers) if program else ({}, {})
+    edited, added = _own_cells(handout, program, answers) if program else ({}, defaultdict(list))
     cells = (
         [_prose("\n".join(["Notes from the autograder:", *(f"• {n}" for n in notes)]))]
         if notes
@@ -66,15 +55,18 @@ def marked_notebook(
         if place in answers and answers[place].text:
             text = answers[place].text[:MAX_SOURCE]
             cell["source"] = text if cell["cell_type"] == "code" else _as_plain(text)
-            if program and cell["cell_type"] == "code":
-                cell["outputs"] = saved.keep([program.cells[i] for i in answers[place].cells[:1]])
+            own = [program.cells[index] for index in answers[place].cells] if program else []
+            if cell["cell_type"] == "code":
+                cell["outputs"] = saved.keep(own[0])
+            else:  # a markdown cell can't have outputs, so pasted pictures get a cell below it
+                added[place][:0] = [Cell("code", "", outputs=c.outputs) for c in own if c.outputs]
         elif grade_id in handout.tests:
             cell["source"] = handout.tests[grade_id]
             cell["outputs"] = _verdict(by_cell[grade_id])
         elif place in edited:
             cell |= {
                 "source": edited[place].source[:MAX_SOURCE],
-                "outputs": saved.keep([edited[place]]),
+                "outputs": saved.keep(edited[place]),
             }
         cells += [cell, *(_own(extra, saved) for extra in added.get(place, []))]
     if any(
@@ -94,7 +86,8 @@ def _own_cells(
     added, last = defaultdict(list), -1
     for index, (cell, place) in enumerate(zip(program.cells, program.places, strict=True)):
         last = last if place is None else place
-        if index in shown or not cell.source.strip():
+        is_experiment = place is not None and handout.is_experiment(place)
+        if (index in shown and not is_experiment) or not cell.source.strip():
             continue
         if place is None:
             added[last].append(cell)
@@ -106,11 +99,11 @@ def _own_cells(
     return edited, added
 
 
-def _own(cell: Cell, saved: "_SavedOutputs") -> Json:
+def _own(cell: Cell, saved: SavedOutputs) -> Json:
     source = cell.source[:MAX_SOURCE]
     if cell.kind != "code":
         return _prose(source)
-    outputs = saved.keep([cell])
+    outputs = saved.keep(cell)
     return {
         "cell_type": "code",
         "metadata": {},
@@ -137,44 +130,4 @@ def _verdict(mark: Mark) -> list[Json]:
     shown = {"text/plain": str(mark.verdict), "text/html": verdict_html(mark.verdict, score, None)}
     # The last value is the score, as nbgrader's own tools read a test cell.
     value = {"data": {"text/plain": f"{mark.score:g}"}, "metadata": {}, "execution_count": None}
-    return [_display(shown), {"output_type": "execute_result", **value}]
-
-
-def _display(data: Json) -> Json:
-    return {"output_type": "display_data", "data": data, "metadata": {}}
-
-
-class _SavedOutputs:
-    """Copies the text and PNG outputs that a student saved, until the notebook's room runs out."""
-
-    def __init__(self) -> None:
-        self.room = MAX_OUTPUTS
-
-    def keep(self, cells: list[Cell]) -> list[Json]:
-        outputs = [output for cell in cells for output in cell.outputs if isinstance(output, dict)]
-        kept, was_cut = [], len(outputs) > MAX_OUTPUTS_IN_CELL
-        for output in outputs[:MAX_OUTPUTS_IN_CELL]:
-            kind, content = _content(output)
-            most = min(self.room, MAX_TEXT if kind == "text/plain" else MAX_PICTURE)
-            was_cut |= len(content) > most
-            if content := content[:most] if kind == "text/plain" or len(content) <= most else "":
-                self.room -= len(content)
-                kept.append(_display({kind: content}))
-        label = f"[Output as submitted, not rerun{'; cut for size' if was_cut else ''}]"
-        return (
-            [{"output_type": "stream", "name": "stdout", "text": label}, *kept] if outputs else []
-        )
-
-
-def _content(output: Json) -> tuple[str, str]:
-    data = output.get("data") if isinstance(output.get("data"), dict) else {}
-    assert isinstance(data, dict)
-    try:
-        png = base64.b64decode(as_text(data.get("image/png")).encode())
-    except binascii.Error:
-        png = b""
-    if png.startswith(_PNG):
-        return "image/png", base64.b64encode(png).decode()
-    error = f"{as_text(output.get('ename'))}: {as_text(output.get('evalue'))}".strip(": ")
-    text = as_text(output.get("text")) or as_text(data.get("text/plain")) or error
-    return "text/plain", _ESCAPES.sub("", text[: 2 * MAX_TEXT])
+    return [display(shown), {"output_type": "execute_result", **value}]

@@ -18,7 +18,8 @@ from typing import Self
 import loky
 import psutil
 
-from autograder.grading.grader import Graded, Job, grade, grader_error
+from autograder.grading.grader import Graded, grade, grader_error
+from autograder.grading.job import Job
 from autograder.sandbox.canary import confinement_problem
 from autograder.sandbox.limits import Policy
 from autograder.sandbox.session import Sandbox

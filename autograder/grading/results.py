@@ -1,5 +1,6 @@
 """What grading stores about a submission. Reports and feedback are drawn from this alone."""
 
+import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -7,11 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from autograder.errors import UserError
+from labkit.checking.cases import Outcome, Task
 from labkit.checking.codec import decode, encode
 from labkit.checking.judge import Verdict
 
 FORMAT = 1
 RESULT_FILE = "result.json"
+MAX_STORED = 10_000  # entries of one output, or characters of one answer
 
 Status = Literal["graded", "repaired", "unreadable", "grader-error"]
 
@@ -71,3 +74,27 @@ def load_result(folder: Path) -> Result | None:
 
 def _mark(data: dict[str, Any]) -> Mark:
     return Mark(**{**data, "verdict": data["verdict"] and Verdict(**data["verdict"])})
+
+
+def storable(outcome: Outcome) -> dict[str, np.ndarray]:
+    return {name: value for name, value in outcome.values.items() if value.size <= MAX_STORED}
+
+
+def signature(task: Task, outcomes: list[Outcome]) -> str:
+    """A digest of the outputs to three figures. Pointers are left out where scores go with them."""
+    digest = hashlib.sha256()
+    for outcome in outcomes:
+        error = outcome.failure.message.partition(":")[0] if outcome.failure else ""
+        digest.update(repr((error, sorted(outcome.unusable))).encode())
+        for part in task.parts:
+            if part.name in outcome.values and part.kind != "pointers":
+                value = np.nan_to_num(
+                    outcome.values[part.name], nan=np.inf, posinf=np.inf, neginf=-np.inf
+                )
+                mantissa, exponent = np.frexp(np.where(abs(value) < part.atol, 0, value))
+                digest.update(
+                    repr(value.shape).encode()
+                    + (mantissa.round(3) + 0).tobytes()
+                    + exponent.tobytes()
+                )
+    return digest.hexdigest()[:16]

@@ -4,15 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.sandbox.session import Answerer, Sandbox, Stopped
+from autograder.sandbox.watchdog import TICK
 from autograder.submission.program import Step
 from labkit.checking.cases import Failure
 
-# The statements that are run only on the chance that an answer depends on them share this long.
-SPARE_SECONDS = 3.0
-SPARE_SECONDS_EACH = 1.0
-# All of a submission's statements share this many times the limit of one.
+# Statements that are run only on the chance that they matter share this long. Each gets a second
+# at first; near the end, only a moment, so that slow ones can't crowd out the quick ones below.
+SPARE_SECONDS = 5.0
+LAST_SECONDS = 2.5
+# All of a submission's other statements share this many times the limit of one.
 TOTAL_FACTOR = 10
-RESTART_SECONDS = 0.1  # what a statement is charged for taking the process down
+RESTART_SECONDS = 0.05  # what a statement is charged for taking the process down
 
 
 @dataclass
@@ -24,9 +26,10 @@ class Runner:
     seconds: float  # for one statement
     spare: float = SPARE_SECONDS
     spent: float = 0
-    failed: dict[Step, Failure] = field(default_factory=dict)
+    failed: dict[Step, Failure] = field(default_factory=dict)  # of the statements that mattered
     # False once the process has seen a hidden case: it could smuggle one out in anything it says.
     is_clean: bool = True
+    _dropped: set[Step] = field(default_factory=set)  # optional ones that took the process down
 
     @property
     def is_exhausted(self) -> bool:
@@ -39,7 +42,7 @@ class Runner:
         answer: Answerer | None = None,
         optional: Collection[Step] = (),
     ) -> dict[Step, Failure]:
-        """Run the steps in an empty namespace, and return how each one that failed did so."""
+        """Run the steps in an empty namespace, and return how those that matter failed."""
         while True:
             if not self.sandbox.running:
                 self.sandbox.restart(self.files)
@@ -47,32 +50,39 @@ class Runner:
             self.sandbox.reset(stand_ins)
             failures = {}
             for step in steps:
-                if failure := self.run(step, answer, step in optional):
+                if step in optional:
+                    self._try(step, answer)
+                elif failure := self.run(step, answer):
                     failures[step] = failure
                 if not self.sandbox.running:
                     break
             else:
                 return failures
 
-    def run(
-        self, step: Step, answer: Answerer | None = None, is_optional: bool = False
-    ) -> Failure | None:
+    def run(self, step: Step, answer: Answerer | None = None) -> Failure | None:
         """Run one step. If it takes the process down, it is never run again."""
-        source = step.statement.source
         if step in self.failed and self.failed[step].kind == "stopped":
             return self.failed[step]
-        seconds = min(SPARE_SECONDS_EACH, self.spare) if is_optional else self.seconds
-        if seconds <= 0 or self.is_exhausted:
+        if self.is_exhausted:
             return None
-        try:
-            failure, _ = self.sandbox.run(source, seconds, answer)
-            cost = self.sandbox.spent
-        except Stopped as cause:
-            failure, cost = Failure("stopped", str(cause)), self.sandbox.spent + RESTART_SECONDS
+        failure, cost = self._run(step, self.seconds, answer)
         self.spent += cost
-        self.spare -= cost * is_optional
         if failure and (self.is_clean or failure.kind == "stopped"):
             self.failed[step] = failure
-        elif failure and (module := failure.missing_module) and module in source:
+        elif failure and (module := failure.missing_module) and module in step.statement.source:
             self.failed[step] = Failure("raised", "a missing package", missing_module=module)
         return failure
+
+    def _try(self, step: Step, answer: Answerer | None) -> None:
+        if self.spare > 0 and step not in self._dropped:
+            self.spare -= self._run(step, 1 if self.spare > LAST_SECONDS else TICK, answer)[1]
+            if not self.sandbox.running:
+                self._dropped.add(step)
+
+    def _run(
+        self, step: Step, seconds: float, answer: Answerer | None
+    ) -> tuple[Failure | None, float]:
+        try:
+            return self.sandbox.run(step.statement.source, seconds, answer)[0], self.sandbox.spent
+        except Stopped as cause:
+            return Failure("stopped", str(cause)), self.sandbox.spent + RESTART_SECONDS

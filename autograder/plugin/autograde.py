@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 
 from autograder.errors import UserError
 from autograder.grading.pool import Pool, Submission
-from autograder.plugin.folders import find_folders
+from autograder.plugin.folders import find_folders, misplaced
 from autograder.plugin.gradebook import Ledger
 from autograder.plugin.job import build_job
 from autograder.plugin.late import apply_late_penalties
@@ -72,9 +72,12 @@ class LabAutograde(Autograde):
     def _find(self) -> dict[str, dict[str, Path]]:
         """Each submission's folder, by assignment and student."""
         course = self.coursedir
-        found = find_folders(
-            course, course.submitted_directory, course.assignment_id, course.student_id
-        )
+        wanted = course.assignment_id.rstrip("/\\")  # as a shell completes it
+        found = find_folders(course, course.submitted_directory, wanted, course.student_id)
+        for path in misplaced(course, wanted, found.get(wanted, {})):
+            self.log.warning(
+                "Needs you: %s isn't in a folder called %s, so it isn't graded.", path, wanted
+            )
         if not found:
             place = self._format_source(course.assignment_id, course.student_id)
             raise UserError(f"There are no submissions in {place}.")

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
@@ -12,6 +13,16 @@ def find_folders(
     course: CourseDirectory, step: str, assignment: str, student: str
 ) -> dict[str, dict[str, Path]]:
     """The folders under `step` that match two patterns, by assignment and student."""
+    found = {
+        name: {own: path for own, path in paths.items() if path.is_dir()}
+        for name, paths in _find(course, step, assignment, student).items()
+    }
+    return {name: folders for name, folders in found.items() if folders}
+
+
+def _find(
+    course: CourseDirectory, step: str, assignment: str, student: str
+) -> dict[str, dict[str, Path]]:
     layout = re.compile(
         course.format_path(step, "(?P<student>.*)", "(?P<assignment>.*)", escape=True), re.DOTALL
     )
@@ -23,6 +34,15 @@ def find_folders(
     found: dict[str, dict[str, Path]] = defaultdict(dict)
     for folder in sorted(matches):
         match = layout.fullmatch(folder)
-        if match and Path(folder).is_dir() and match["student"] not in excluded:
+        if match and match["student"] not in excluded:
             found[match["assignment"]][match["student"]] = Path(folder)
     return dict(found)
+
+
+def misplaced(course: CourseDirectory, assignment: str, found: Collection[str]) -> list[Path]:
+    """What looks like work on this assignment, from students who have no folder for it."""
+    suspects = []
+    for name, paths in _find(course, course.submitted_directory, "*", course.student_id).items():
+        if name.lower() == assignment.lower() or name.lower().endswith((".ipynb", ".zip")):
+            suspects += [path for student, path in paths.items() if student not in found]
+    return suspects

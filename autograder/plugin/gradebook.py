@@ -156,8 +156,7 @@ class Ledger:
         submission = self.db.scalar(select(SUBMISSIONS.c.id).where(*own))
         if submission is None:
             return self._add_submission(student, timestamp)
-        if timestamp:
-            self.db.execute(update(SUBMISSIONS).where(*own).values(timestamp=timestamp))
+        self.db.execute(update(SUBMISSIONS).where(*own).values(timestamp=timestamp))
         # Both columns, so that the table's one index serves.
         find = select(NOTEBOOKS.c.id).where(NOTEBOOKS.c.assignment_id == submission)
         return {

@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from autograder.bundled import PACKAGE
 from autograder.errors import UserError
-from autograder.grading.grader import Job
+from autograder.grading.job import Job
 from autograder.lab_notebook import lab_of, points_in
 from autograder.plugin.settings import NlpLab
 from autograder.plugin.state import course_seed

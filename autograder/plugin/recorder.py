@@ -13,10 +13,12 @@ from nbgrader.converters import BaseConverter
 from nbgrader.utils import parse_utc
 
 from autograder.files import write_whole
-from autograder.grading.grader import Graded, Job
+from autograder.grading.grader import Graded
+from autograder.grading.job import Job
 from autograder.grading.results import RESULT_FILE, Result, load_result
 from autograder.plugin import regrading
 from autograder.plugin.gradebook import Ledger
+from autograder.submission.choose import BOOKKEEPING
 
 
 class Recorder:
@@ -67,6 +69,8 @@ class Recorder:
         result, to_review = regrading.reconcile(result, old, self.entries.get(student, {}))
         for name, data in files.items():
             self._write(student, name, data)
+        for name in set(BOOKKEEPING) - files.keys():
+            (self._folder(student) / name).unlink(missing_ok=True)
         self.ledger.record(result, timestamp, to_review)
         return result
 

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
-from autograder.grading.results import Result
+from autograder.grading.results import Mark, Result
 from autograder.plugin.gradebook import Entry, Key
 
 _MANUAL = "the manual mark on "
@@ -48,12 +48,21 @@ def reconcile(
     if not new.is_graded:  # remember which answers the manual marks were given for
         for key in marks.keys() & before.keys():
             marks[key] = dataclasses.replace(marks[key], answer=before[key].answer)
-    # A run with --notebook leaves the assignment's other notebooks as they were.
-    others = [mark for key, mark in before.items() if key not in marks and key in entries]
     attention = [*(note for note in new.attention if not note.startswith(_MANUAL)), *notes]
+    new = dataclasses.replace(new, marks=list(marks.values()), attention=attention)
+    others = [mark for key, mark in before.items() if key not in marks and key in entries]
+    return (_with_others(new, old, others) if old and others else new), to_review
+
+
+def _with_others(new: Result, old: Result, others: list[Mark]) -> Result:
+    """A run with --notebook leaves the other notebooks, and their notes, as they were."""
     return dataclasses.replace(
-        new, marks=[*marks.values(), *others], attention=attention
-    ), to_review
+        new,
+        status=old.status if new.status == "unreadable" else new.status,
+        marks=[*new.marks, *others],
+        repairs=list(dict.fromkeys([*old.repairs, *new.repairs])),
+        attention=list(dict.fromkeys([*old.attention, *new.attention])),
+    )
 
 
 def change_of_score(new: Result, entries: Mapping[Key, Entry]) -> str:

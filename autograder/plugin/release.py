@@ -17,7 +17,7 @@ from autograder.lab_notebook import answers_in, bundled_notebook, lab_of, points
 from autograder.plugin.settings import NlpLab
 from autograder.plugin.state import course_seed
 from autograder.student_kit import student_kit
-from autograder.submission.statements import split_cell
+from autograder.submission.splitting import split_cell
 
 Resources = dict[str, Any]
 

@@ -10,6 +10,7 @@ import linecache
 import sys
 import types
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -24,6 +25,7 @@ class Child:
         self.requests, self.replies = requests, replies
         self.namespace: dict[str, Any] = {}
         self.stand_ins: list[str] = []
+        self.folder = str(Path.cwd())
 
     def serve(self) -> None:
         while line := self.requests.readline():
@@ -58,8 +60,10 @@ class Child:
         """Send one outcome for each case, as soon as it is known."""
         wanted = Task.from_data(task)
         functions: list[Any] = [self.namespace.get(name) for name in wanted.functions]
-        for function in functions:  # one that was imported from a helper file looks names up there
-            self._install_stand_ins(getattr(function, "__globals__", {}))
+        for module in list(sys.modules.values()) if self.stand_ins else ():
+            own = getattr(module, "__dict__", {})  # a helper file looks its names up in itself
+            if str(own.get("__file__")).startswith(self.folder):
+                self._install_stand_ins(own)
         missing = [
             name for name, f in zip(wanted.functions, functions, strict=True) if not callable(f)
         ]

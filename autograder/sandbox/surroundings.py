@@ -39,9 +39,8 @@ def _nothing(*_: object, **__: object) -> None:
 def prepare(scratch: Path) -> None:
     import pdb
 
-    vars(builtins).update(display=_nothing, get_ipython=_QuietShell)
+    vars(builtins).update(display=_nothing, get_ipython=_QuietShell, input=lambda *_: "")
     sys.breakpointhook = vars(pdb)["set_trace"] = _nothing
-    sys.setrecursionlimit(10_000)  # a recursive answer goes one level deeper for each token
     sys.argv = [""]
     os.chdir(scratch)
     sys.path.insert(0, str(scratch))

@@ -69,8 +69,8 @@ def choose(files: Files, handout: Handout, others: list[Handout]) -> Work:
             foreign.append(path)
 
     best = max(candidates, key=lambda candidate: len(candidate.answers), default=None)
-    # A blank copy beside a broken file is not the student's work, and mustn't become their grade.
-    if best is None or (broken and not best.answers):
+    # A blank copy beside a broken or wrong file isn't the student's work, so it isn't their grade.
+    if best is None or ((broken or (foreign and not others)) and not best.answers):
         raise Unreadable(_why_nothing(files, broken, foreign, handout))
 
     repairs = [*best.notebook.repairs, *best.program.repairs]
@@ -83,11 +83,13 @@ def choose(files: Files, handout: Handout, others: list[Handout]) -> Work:
         repairs.insert(0, f"graded {best.path}")
     repairs += [f"{path} was left out: {why}" for path, why in list(files.skipped.items())[:5]]
     doubts = [f"{path} may be the real work, but {why}" for path, why in broken.items()]
-    if best.path == expected:
-        doubts = []
+    helpers = _helpers(files, best)
+    unread = [name for name in helpers if name != "environment.yml"]
+    if handout.lab and unread and not best.answers:
+        doubts.append(f"the notebook is blank, but {', '.join(unread[:3])} came with it")
     if rivals := [str(c.path) for c in candidates if c.answers.items() - best.answers.items()]:
         doubts.append(f"graded {best.path}, but {', '.join(rivals[:3])} has other answers")
-    return Work(best.program, _helpers(files, best), repairs, doubts[:5])
+    return Work(best.program, helpers, repairs, doubts[:5])
 
 
 def _named_like_work(path: PurePosixPath) -> bool:

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from autograder.submission.notebook import Cell, read_cell
-from autograder.submission.statements import Statement, split_cell
+from autograder.submission.splitting import split_cell
+from autograder.submission.statements import Statement
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ class Cell:
     source: str
     id: str = ""
     grade_id: str = ""
-    outputs: list[Any] = field(default_factory=list)
+    outputs: list[dict[str, Any]] = field(default_factory=list)  # or the pictures pasted into it
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,10 @@ def read_notebook(data: bytes) -> Notebook:
     if len(content["cells"]) > MAX_CELLS:
         raise Unreadable(f"it is past the limit of {MAX_CELLS:,} cells")
     cells = [read_cell(cell) for cell in content["cells"] if isinstance(cell, dict)]
-    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
+    if (
+        sum(len(cell.source) for cell in cells if cell.kind == "code" or "def " in cell.source)
+        > MAX_CODE
+    ):
         raise Unreadable(f"it is past the limit of {MAX_CODE:,} characters of code")
     marked = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return Notebook(cells, ["the file starts with a byte-order mark"] if marked else [])
@@ -53,6 +56,8 @@ def read_notebook(data: bytes) -> Notebook:
 def read_cell(cell: dict[str, Any]) -> Cell:
     kind = cell.get("cell_type")
     outputs = cell.get("outputs")
+    if isinstance(pasted := cell.get("attachments"), dict) and pasted:
+        outputs = [{"data": picture} for picture in pasted.values()]
     # Colab keeps a cell's id in its metadata.
     cell_id = cell.get("id") or _inside(cell, "metadata", "id")
     return Cell(
@@ -60,7 +65,9 @@ def read_cell(cell: dict[str, Any]) -> Cell:
         as_text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n"),
         as_text(cell_id),
         as_text(_inside(cell, "metadata", "nbgrader", "grade_id")),
-        outputs if isinstance(outputs, list) else [],
+        [output for output in outputs if isinstance(output, dict)]
+        if isinstance(outputs, list)
+        else [],
     )
 
 

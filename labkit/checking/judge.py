@@ -59,9 +59,8 @@ def judge(
     share = sum(shares.values()) / len(shares)
     notes = _notes(cases[:public], outcomes[:public])
     if share == 1:
-        return Verdict(
-            task.name, 1, f"right on all {len(cases)} cases.", notes=notes, shares=shares
-        )
+        summary = f"right on all {len(cases)} cases." if len(cases) > 1 else "right."
+        return Verdict(task.name, 1, summary, notes=notes, shares=shares)
 
     first = min(passes.index(False) for passes in right.values() if not all(passes))
     known = _recognise(task, cases, outcomes, mistakes)

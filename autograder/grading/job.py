@@ -1,0 +1,16 @@
+"""What is the same for every submission of an assignment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from autograder.submission.handout import Handout
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    handouts: list[Handout]
+    seed: int
+    cpu_seconds: float = 4  # for one exercise's public cases, and again for its hidden ones
+    cell_seconds: float = 30  # for one statement of an assignment that isn't a lab
+    files: Mapping[str, bytes] = field(default_factory=dict)  # the instructor's, for those
+    digest: str = ""

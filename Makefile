@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/nlplab demo demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,11 +1,16 @@
 """A simulated class, for the demo and the benchmarks. Every submission is different."""
 
+import contextlib
+import copy
+import io
 import json
 import random
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.exercises.declare import Lab
+from autograder.exercises import suites
+from autograder.exercises.declare import Function, Lab
 from autograder.key import written_into
 from autograder.lab_notebook import answers_in, filled
 from solutions.alternatives import ALTERNATIVES
@@ -27,7 +32,7 @@ def simulated_class(
     """Each student's id, their notebook, and the names of the mistakes in it."""
     rng, stubs = random.Random(f"{seed} {lab.name}"), answers_in(notebook)
     right = {
-        name: [written_into(stubs[name], way) for way in (answer, *ALTERNATIVES.get(name, ()))]
+        name: [written_into(stubs[name], way) for way in (answer, *_alternatives(lab, name))]
         for name, answer in lab.answers.items()
     }
     known = [(name, m) for name, exercise in lab.exercises.items() for m in exercise.mistakes]
@@ -49,3 +54,16 @@ def simulated_class(
             answers[name] += f"  # {student}, draft {rng.randrange(1, 9)}"
         content = json.dumps(filled(notebook, answers), indent=1).encode()
         yield student, content, [mistake.name for mistake in made.values()]
+
+
+def _alternatives(lab: Lab, name: str) -> Iterator[Function]:
+    """Other right answers, less those whose lists would trip up a later answer that calls them."""
+    exercise = lab.exercises[name]
+    inputs = suites.cases(exercise, suites.PUBLIC_SEED)[0].inputs
+    for way in ALTERNATIVES.get(name, ()):
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            result = way(*copy.deepcopy(inputs).values())
+        parts = result if len(exercise.task.parts) > 1 else [result]
+        # A step written in plain loops is too common to leave out, and a table takes its lists.
+        if name == "viterbi_step" or not any(isinstance(part, list | tuple) for part in parts):
+            yield way

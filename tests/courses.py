@@ -15,11 +15,13 @@ from autograder.key import reference_answers, written_into
 from autograder.lab_notebook import answers_in, filled
 
 SCRIPTS = Path(sys.executable).parent
+QUICK_START = Path(__file__).parent / "quick_start"
 FULL_MARKS = 85  # the automatic points of either lab
 
 
 def environment(**extra):
-    return {**os.environ, "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", **extra}
+    path = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
+    return {**os.environ, "PATH": path, "PYTHONPATH": str(QUICK_START), **extra}
 
 
 def run(folder, program, *arguments, ok=True, env=None, scripts=SCRIPTS, **options):

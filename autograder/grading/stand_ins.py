@@ -1,7 +1,6 @@
 """Answer for a student's earlier function with the correct one, from outside their process."""
 
-from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,29 +8,45 @@ import numpy as np
 from autograder.exercises import suites
 from autograder.exercises.declare import Exercise, Lab
 from autograder.sandbox.session import Answerer
+from labkit.checking.codec import decode, encode
 
-SMALL = 512
+SMALL = 512  # entries of an argument
+REMEMBERED_BYTES = 1500
 
 
-def stand_ins(lab: Lab, names: Collection[str]) -> Answerer:
-    def answer(name: str, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
-        if name not in names:
-            raise LookupError(name)
-        exercise = lab.exercises[name]
-        limits = _limits(exercise)
-        if len(args) > len(limits) or not kwargs.keys() <= limits.keys():
-            return {}  # the student's own function has other parameters, so it keeps the job
-        try:
-            given = dict(zip(limits, args, strict=False)) | kwargs
-            inputs = {key: _plain(value, limits[key]) for key, value in given.items()}
-            with np.errstate(all="ignore"):
-                return {"value": exercise.answers[0](**inputs)}
-        except OverflowError:
-            return {}
-        except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
-            return {"error": str(error)[:200]}
+def stand_ins(lab: Lab, names: tuple[str, ...]) -> Answerer:
+    # Everyone whose table needs a stand-in asks it the same thousands of questions.
+    return lambda line: (_remembered if len(line) < REMEMBERED_BYTES else _reply)(lab, names, line)
 
-    return answer
+
+def _reply(lab: Lab, names: tuple[str, ...], line: bytes) -> bytes:
+    question = decode(line)
+    if question["ask"] not in names:
+        raise LookupError
+    return encode(_answer(lab.exercises[question["ask"]], question["args"], question["kwargs"]))
+
+
+@lru_cache(maxsize=10_000)
+def _remembered(lab: Lab, names: tuple[str, ...], line: bytes) -> bytes:
+    if len(reply := _reply(lab, names, line)) > 10 * REMEMBERED_BYTES:
+        raise OverflowError  # no exercise's answer is that much larger than its inputs
+    return reply
+
+
+def _answer(exercise: Exercise, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """The value or the error. With neither, the student's own function keeps the job."""
+    limits = _limits(exercise)
+    if len(args) > len(limits) or not kwargs.keys() <= limits.keys():
+        return {}
+    try:
+        given = dict(zip(limits, args, strict=False)) | kwargs
+        inputs = {key: _plain(value, limits[key]) for key, value in given.items()}
+        with np.errstate(all="ignore"):
+            return {"value": exercise.answers[0](**inputs)}
+    except OverflowError:
+        return {}
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+        return {"error": str(error)[:200]}
 
 
 @cache

@@ -19,7 +19,7 @@ from labkit.checking.calling import MAX_TEXT
 from labkit.checking.cases import Failure, Outcome, Task
 from labkit.checking.codec import decode, encode
 
-Answerer = Callable[[str, list[Any], dict[str, Any]], dict[str, Any]]
+Answerer = Callable[[bytes], bytes]  # from a call of a stand-in to its reply
 
 
 class CannotStart(Exception):
@@ -129,11 +129,10 @@ class Sandbox:
         """The next reply, answering calls to stand-ins on the way."""
         while line := self._replies.readline(limits.REPLY_BYTES):
             watch.messages += 1
+            if answer is None or not line.startswith(b'{"ask"'):
+                return decode(line)
             before = time.thread_time()
-            message = decode(line)
-            if "ask" not in message or answer is None:
-                return message
-            self._send(encode(answer(message["ask"], message["args"], message["kwargs"])))
+            self._send(answer(line))
             watch.extra += time.thread_time() - before
         raise EOFError
 

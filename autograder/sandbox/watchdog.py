@@ -13,6 +13,7 @@ import psutil
 from autograder.sandbox import limits
 
 TICK = 0.05
+_WORKING = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 OUT_OF_TIME = "it ran out of time"
 
 
@@ -27,26 +28,23 @@ class Watch:
     messages: int = 0
     cause: str = ""
 
-    def __post_init__(self) -> None:
-        self._cpu_before = self._cpu = self._cpu_now()
-        self._messages = 0
+    # Most work is over before the first tick, so the process isn't asked about until then.
+    _first_cpu: float | None = None
+    _seen: tuple[float, int] = (0, -1)  # its CPU time and its messages, at the last tick
 
     def spent(self) -> float:
-        return self._cpu_now() - self._cpu_before + self.extra
+        if self._first_cpu is None:
+            return min(time.monotonic() - self.started, TICK)
+        return self._seen[0] - self._first_cpu + self.extra
 
     def tick(self) -> None:
-        cpu = self._cpu_now()
-        idle = (cpu, self.messages) == (self._cpu, self._messages)
+        seen = (sum(self.process.cpu_times()[:2]), self.messages)
+        if self._first_cpu is None:
+            self._seen, self._first_cpu = (seen[0], -1), seen[0] - self.spent()
         # A process that waits for a core is "running", so a busy machine costs it nothing.
-        if idle and self.process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+        if seen == self._seen and self.process.status() not in _WORKING:
             self.extra += TICK
-        self._cpu, self._messages = cpu, self.messages
-
-    def _cpu_now(self) -> float:
-        try:
-            return sum(self.process.cpu_times()[:2])
-        except psutil.NoSuchProcess:
-            return 0
+        self._seen = seen
 
 
 class Watchdog:

@@ -39,14 +39,13 @@ def simulated_class(
     # As in a real class, a few mistakes are common and most are rare.
     rng.shuffle(known)
     weights = [1 / rank for rank in range(1, len(known) + 1)]
+    erring = set(rng.sample(range(size), round(mistaken * size)))
     for number in range(size):
         student = f"{NAMES[number % len(NAMES)]}{number // len(NAMES) or ''}"
         answers = {name: rng.choice(WRITTEN) for name in stubs}
         answers |= {name: rng.choice(ways) for name, ways in right.items()}
         made = (
-            dict(rng.choices(known, weights, k=rng.choice([1, 1, 2])))
-            if rng.random() < mistaken
-            else {}
+            dict(rng.choices(known, weights, k=rng.choice([1, 1, 2]))) if number in erring else {}
         )
         for name, mistake in made.items():
             answers[name] = written_into(stubs[name], mistake.function)

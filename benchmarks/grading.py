@@ -23,6 +23,7 @@ from autograder.plugin.state import course_seed
 
 SETUP = """\
 import pickle
+from collections.abc import Callable
 import numpy as np
 from labkit.checking.calling import call
 from labkit.checking.compare import all_right

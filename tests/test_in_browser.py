@@ -61,12 +61,16 @@ def test_a_student_fills_in_a_cell_runs_its_check_and_reads_the_verdict(course, 
         output = page.locator(".jp-OutputArea", has_text="isn't right yet")
         assert "[step-transitions-transposed]" in output.inner_text()
         assert output.locator("img").evaluate("image => image.naturalWidth") > 100
-        page.screenshot(path=tmp_path / "student.png")
 
 
-def test_a_ta_presses_autograde_and_marks_a_written_answer(course, tmp_path):
+def test_a_ta_presses_autograde_marks_a_written_answer_and_releases_feedback(course, tmp_path):
     markup = "<img src=x onerror=\"document.title='ran'\">"
     course.submit("ada", LAB, course.solved(LAB, "log-wrong-base", q_greedy=markup))
+
+    course.submit("ada", LAB, "2027-01-01 10:00:00.000000 UTC", "timestamp.txt")
+    course.submit("ada", LAB, "f" * 64, "submission_secret.txt")
+    (tmp_path / "exchange").mkdir()
+    course.configure(f"c.Exchange.root = {str(tmp_path / 'exchange')!r}")
 
     with jupyter(course.root, tmp_path) as (page, address):
         page.goto(f"{address}/formgrader/manage_submissions/{LAB}?token=t")
@@ -86,5 +90,10 @@ def test_a_ta_presses_autograde_and_marks_a_written_answer(course, tmp_path):
             page.locator("input#q_greedy").fill("4")
             page.keyboard.press("Tab")
         assert page.title() != "ran"
-        page.screenshot(path=tmp_path / "ta.png", full_page=True)
+        for step in ("generate-feedback", "release-feedback"):
+            page.goto(f"{address}/formgrader/manage_submissions/{LAB}")
+            page.locator(f"td.{step} a").click()
+            page.locator("#success-modal").wait_for()
+    [released] = tmp_path.glob("exchange/*/feedback/*.html")
+    assert "log-wrong-base" in released.read_text(encoding="utf-8")
     assert course.table(LAB)["ada"]["q_greedy"] == "4"

@@ -216,3 +216,7 @@ def test_one_student_can_be_graded_alone_under_any_name_and_locale(course):
     assert (table["'=1+1 [é]"]["score"], table["other"]["score"]) == ("85", "")
     course.nbgrader("autograde", LAB, "--student", "other", env=ascii_only)
     assert course.total(LAB, "other") == FULL_MARKS
+    (course.root / "sheet.csv").write_text("Username,nplm\nother,\nZoë,\n", encoding="utf-8")
+    assert "Zo\\xeb" in course.nlplab(
+        "export", LAB, "--into", "sheet.csv", "-o", "out.csv", env=ascii_only
+    )

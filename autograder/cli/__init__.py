@@ -1,5 +1,6 @@
 """The `nlplab` command. Each command imports what it needs when it runs, to keep --help quick."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -41,6 +42,10 @@ def main() -> None:
     # jsonschema, which nbgrader imports, would spend most of a second building a grammar for a
     # format that nothing here checks.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a name that the locale lacks mustn't stop a command
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (UserError, OSError) as error:

@@ -149,3 +149,18 @@ def path_position_for_word(
     for i in range(1, len(words)):
         total += log_A[tags[i - 1], tags[i]] + log_B[tags[i], i]
     return total
+
+
+@LAB.mistake(
+    path_log_prob,
+    "returning from inside the loop",
+    "How many tokens has your total seen when the function returns? Look at the indentation.",
+)
+def path_returns_early(
+    log_pi: Array, log_A: Array, log_B: Array, words: Array, tags: Array
+) -> float | None:
+    total = log_pi[tags[0]] + log_B[tags[0], words[0]]
+    for i in range(1, len(words)):
+        total += log_A[tags[i - 1], tags[i]] + log_B[tags[i], words[i]]
+        return total
+    return None

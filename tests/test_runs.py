@@ -1,6 +1,7 @@
 """A grading run that is interrupted, repeated, raced or misconfigured."""
 
 import contextlib
+import os
 import resource
 import signal
 import subprocess
@@ -68,6 +69,19 @@ def test_a_full_disk_stops_the_run_and_the_next_carries_on(course):
     assert "Traceback" not in log
     course.nbgrader("autograde", LAB)
     assert totals(course) == expected
+
+
+def test_a_busy_machine_costs_a_slow_answer_nothing(course):
+    """Eight share one core, so each waits far longer than its limit."""
+    burns = "import time\nend = time.process_time() + 0.05\nwhile time.process_time() < end: pass"
+    for number in range(8):
+        course.submit(
+            f"s{number}", LAB, nb.first_line(course.solved(LAB), "next_word_probs", burns)
+        )
+    course.configure("c.NlpLab.workers = 8", "c.NlpLab.cpu_seconds = 1")
+    one_core = {min(os.sched_getaffinity(0))}
+    course.nbgrader("autograde", LAB, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert {course.total(LAB, f"s{number}") for number in range(8)} == {FULL_MARKS}
 
 
 def test_a_second_run_waits_for_the_first(course):

@@ -116,7 +116,7 @@ class Sandbox:
                 RecursionError,
             ):
                 cause = "it sent back something that is too large, or isn't a result"
-            self.spent = watch.spent()
+            self.spent = watch.spent
         if cause or watch.cause:
             code = self.stop()
             raise Stopped(watch.cause or (_ending(code) if cause == "ended" else cause))
@@ -133,7 +133,7 @@ class Sandbox:
                 return decode(line)
             before = time.thread_time()
             self._send(answer(line))
-            watch.extra += time.thread_time() - before
+            watch.spent += time.thread_time() - before
         raise EOFError
 
 

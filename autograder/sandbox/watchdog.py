@@ -24,27 +24,9 @@ class Watch:
     process: psutil.Process
     seconds: float
     started: float = field(default_factory=time.monotonic)
-    extra: float = 0  # time asleep, and time that the grader spent on its behalf
+    spent: float = 0  # with the time that the grader spent on its behalf
     messages: int = 0
     cause: str = ""
-
-    # Most work is over before the first tick, so the process isn't asked about until then.
-    _first_cpu: float | None = None
-    _seen: tuple[float, int] = (0, -1)  # its CPU time and its messages, at the last tick
-
-    def spent(self) -> float:
-        if self._first_cpu is None:
-            return min(time.monotonic() - self.started, TICK)
-        return self._seen[0] - self._first_cpu + self.extra
-
-    def tick(self) -> None:
-        seen = (sum(self.process.cpu_times()[:2]), self.messages)
-        if self._first_cpu is None:
-            self._seen, self._first_cpu = (seen[0], -1), seen[0] - self.spent()
-        # A process that waits for a core is "running", so a busy machine costs it nothing.
-        if seen == self._seen and self.process.status() not in _WORKING:
-            self.extra += TICK
-        self._seen = seen
 
 
 class Watchdog:
@@ -52,6 +34,7 @@ class Watchdog:
         self.scratch, self.memory_mb = scratch, memory_mb
         self.given = (0, 0)  # the bytes and entries that the scratch folder started with
         self._watch: Watch | None = None
+        self._last: tuple[Watch, float, int] | None = None  # with its CPU time and messages then
         self._lock, self._closed = threading.Lock(), threading.Event()
         threading.Thread(target=self._patrol, daemon=True).start()
 
@@ -75,10 +58,22 @@ class Watchdog:
                     for process in (*watch.process.children(recursive=True), watch.process):
                         process.kill()
 
+    def _charge(self, watch: Watch) -> None:
+        """Add what the process has used since the last tick. Most work ends between two ticks."""
+        last, cpu_before, messages = self._last or (None, 0, 0)
+        cpu = sum(watch.process.cpu_times()[:2])
+        if last and last.process is watch.process:
+            watch.spent += cpu - cpu_before
+        # A process that waits for a core is "running", so a busy machine costs it nothing.
+        is_quiet = last is watch and (cpu, watch.messages) == (cpu_before, messages)
+        if is_quiet and watch.process.status() not in _WORKING:
+            watch.spent += TICK
+        self._last = (watch, cpu, watch.messages)
+
     def _offence(self, watch: Watch) -> str:
-        watch.tick()
+        self._charge(watch)
         waited = time.monotonic() - watch.started
-        if watch.spent() > watch.seconds or waited > limits.WALL_FACTOR * watch.seconds:
+        if watch.spent > watch.seconds or waited > limits.WALL_FACTOR * watch.seconds:
             return f"{OUT_OF_TIME} ({watch.seconds:g} s)"
         if watch.process.memory_info().rss > self.memory_mb * limits.MB:
             return f"it used more than {self.memory_mb} MB of memory"

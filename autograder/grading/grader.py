@@ -14,6 +14,7 @@ from autograder.submission.choose import BOOKKEEPING, choose
 from autograder.submission.files import Files, read_files
 from autograder.submission.handout import Handout
 from autograder.submission.notebook import Unreadable
+from autograder.wording import printable
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def _bound(
 
 
 def _line(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text[:500])
+    return printable(text[:500])
 
 
 def _ungraded(job: Job, cause: str) -> list[Sheet]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from autograder.lms.record import Person
+from autograder.wording import printable
 
 MAX_ID = 60  # characters, so that even four bytes each make a legal file name
 
@@ -48,8 +49,7 @@ def _wanted(person: Person) -> str:
 
 def _safe(text: str) -> str:
     """Without what a path, a glob, an address or nbgrader's exchange would trip on."""
-    printable = "".join(char if char.isprintable() else " " for char in text)
-    return re.sub(r"""[\s/\\:*?"'<>|\[\]+,#%&=;]+""", "-", printable).strip("-.~$@")
+    return re.sub(r"""[\s/\\:*?"'<>|\[\]+,#%&=;]+""", "-", printable(text)).strip("-.~$@")
 
 
 def _is_same(one: Person, other: Person) -> bool:

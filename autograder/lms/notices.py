@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from autograder.wording import printable
+
 
 class Notices:
     def __init__(self) -> None:
@@ -14,4 +16,4 @@ class Notices:
         for reason, items in self.items.items():
             line = f"{reason} ({len(items)}): {', '.join(items)}"
             # Names come from students, and a terminal acts on control characters.
-            print("".join(char if char.isprintable() else "?" for char in line))
+            print(printable(line, "?"))

@@ -1,6 +1,5 @@
 """A course's settings: `c.NlpLab.<name>` in nbgrader_config.py."""
 
-import difflib
 import math
 import sys
 from collections.abc import Collection
@@ -11,6 +10,7 @@ from traitlets.config import Configurable
 from autograder.errors import UserError
 from autograder.exercises import LABS
 from autograder.lab_notebook import bundled_notebook, points_in
+from autograder.wording import did_you_mean
 
 
 class NlpLab(Configurable):
@@ -26,7 +26,7 @@ class NlpLab(Configurable):
         config=True
     )
     cpu_seconds = Float(
-        4, min=0.1, help="CPU time for one exercise's public cases, and again for its hidden ones."
+        4, min=0.1, help="Time for one exercise's public cases, and again for its hidden ones."
     ).tag(config=True)
     memory_mb = Int(1024, min=256, help="Memory for one student's process.").tag(config=True)
     confined = Bool(
@@ -57,7 +57,7 @@ class NlpLab(Configurable):
             )
         names = self.trait_names(config=True)
         for name in self.config.NlpLab.keys() - set(names):
-            raise UserError(f"c.NlpLab.{name} is not a setting.{_suggestion(name, names)}")
+            raise UserError(f"c.NlpLab.{name} is not a setting.{did_you_mean(name, names)}")
         if not all(map(math.isfinite, self.points.values())):
             raise UserError("c.NlpLab.points must hold ordinary numbers.")
 
@@ -68,7 +68,7 @@ class NlpLab(Configurable):
             name, names = name.removeprefix("test_"), [cell.removeprefix("test_") for cell in known]
             raise UserError(
                 f"c.NlpLab.points names {name!r}, which isn't an exercise or a question."
-                + _suggestion(name, names)
+                + did_you_mean(name, names)
             )
 
     @property
@@ -77,8 +77,3 @@ class NlpLab(Configurable):
             name if name.startswith(("q_", "test_")) else f"test_{name}": points
             for name, points in self.points.items()
         }
-
-
-def _suggestion(name: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(name, known, n=1)
-    return f" Did you mean {close[0]}?" if close else ""

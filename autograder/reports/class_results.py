@@ -1,8 +1,6 @@
 """All that a course holds about one assignment."""
 
 import contextlib
-import difflib
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +13,7 @@ from autograder.grading.results import Result
 from autograder.lab_notebook import lab_of
 from autograder.reports.groups import Group, find_groups
 from autograder.reports.released import released_cells
+from autograder.wording import did_you_mean
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +35,7 @@ class ClassResults:
 
     def result(self, student: str) -> Result:
         if student not in self.results:
-            hint = _suggestion(student, self.results)
+            hint = did_you_mean(student, self.results, most=3)
             raise UserError(f"{student} has no graded submission for {self.assignment}.{hint}")
         result = self.results[student]
         if not result.is_graded:
@@ -46,7 +45,7 @@ class ClassResults:
     def group(self, name: str) -> Group:
         groups = {group.name: group for group in self.groups}
         if name not in groups:
-            hint = _suggestion(name, groups) or " The report lists those that were made."
+            hint = did_you_mean(name, groups, most=3) or " The report lists those that were made."
             raise UserError(f"nobody made a mistake called {name} in {self.assignment}.{hint}")
         return groups[name]
 
@@ -77,8 +76,3 @@ def load(assignment: str, course: str | Path = ".") -> ClassResults:
             }
     lab = next(filter(None, labs), None)
     return ClassResults(assignment, lab, table, results, names)
-
-
-def _suggestion(name: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(name, known, n=3)
-    return f" Did you mean {' or '.join(close)}?" if close else ""

@@ -15,6 +15,7 @@ from autograder.sandbox import limits, scratch
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.limits import Policy
 from autograder.sandbox.watchdog import Watch, Watchdog
+from autograder.wording import printable
 from labkit.checking.calling import MAX_TEXT
 from labkit.checking.cases import Failure, Outcome, Task
 from labkit.checking.codec import decode, encode
@@ -166,5 +167,4 @@ def _failure(data: dict[str, Any] | None) -> Failure | None:
 
 
 def _text(value: str) -> str:
-    """One short line, with nothing in it that a terminal or a database would trip on."""
-    return "".join(char if char.isprintable() else " " for char in value[:MAX_TEXT])
+    return printable(value[:MAX_TEXT])

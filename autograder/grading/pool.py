@@ -21,10 +21,8 @@ import psutil
 from autograder.grading.grader import Graded, grade, grader_error
 from autograder.grading.job import Job
 from autograder.sandbox.canary import confinement_problem
-from autograder.sandbox.limits import Policy
+from autograder.sandbox.limits import ONE_THREAD, Policy
 from autograder.sandbox.session import Sandbox
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class Pool:
         # Unlike multiprocessing's, loky's workers don't import __main__, which is all of nbgrader.
         setup = (self.job, self.policy, self._folder, os.getpid())
         return loky.ProcessPoolExecutor(
-            self.workers, initializer=_Worker.start, initargs=setup, env=_ONE_THREAD
+            self.workers, initializer=_Worker.start, initargs=setup, env=ONE_THREAD
         )
 
 

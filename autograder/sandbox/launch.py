@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from autograder.bundled import PACKAGE
-from autograder.sandbox.limits import Policy
+from autograder.sandbox.limits import ONE_THREAD, Policy
 from autograder.sandbox.zygote import NUMBER
 
 # What Python and its libraries need in order to work at all. The rest is the instructor's own.
@@ -77,12 +77,11 @@ class Launcher:
 
     def _interpreter(self, **pipes: Any) -> subprocess.Popen[bytes]:
         folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "IPYTHONDIR")
-        threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
         extra_paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
         environment = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **dict.fromkeys(folders, str(self.scratch)),
-            **dict.fromkeys(threads, "1"),
+            **ONE_THREAD,
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
             "PYTHONPATH": os.pathsep.join(p for p in extra_paths if p.endswith("-packages")),
             "PYTHONUSERBASE": site.getuserbase(),

@@ -11,6 +11,8 @@ THREADS = 32
 REPLY_BYTES = 8 * MB
 # A process that only waits for its turn on a busy machine is given this many times its budget.
 WALL_FACTOR = 30
+# The environment that keeps numpy to one core.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True)

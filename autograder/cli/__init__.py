@@ -42,9 +42,8 @@ def main() -> None:
     # jsonschema, which nbgrader imports, would spend most of a second building a grammar for a
     # format that nothing here checks.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # a name that the locale lacks mustn't stop a command
+    # A name that the locale lacks mustn't stop a command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()

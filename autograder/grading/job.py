@@ -11,6 +11,6 @@ class Job:
     handouts: list[Handout]
     seed: int
     cpu_seconds: float = 4  # for one exercise's public cases, and again for its hidden ones
-    cell_seconds: float = 30  # for one statement of an assignment that isn't a lab
-    files: Mapping[str, bytes] = field(default_factory=dict)  # the instructor's, for those
+    cell_seconds: float = 30  # for a statement of an ordinary test, or of any cell outside a lab
+    files: Mapping[str, bytes] = field(default_factory=dict)  # the instructor's, from source/
     digest: str = ""

@@ -158,6 +158,5 @@ def _skipped(program: Program, runner: Runner) -> list[str]:
     causes = {step.cell: "a syntax error" for step in program.steps if step.statement.is_broken}
     causes |= {step.cell: failure.message for step, failure in runner.failed.items()}
     causes.pop(-1, None)
-    return [f"a statement in cell {cell + 1} was skipped: {why}" for cell, why in causes.items()][
-        :10
-    ]
+    notes = [f"a statement in cell {cell + 1} was skipped: {why}" for cell, why in causes.items()]
+    return notes[:10]

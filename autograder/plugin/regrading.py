@@ -9,9 +9,9 @@ from autograder.plugin.gradebook import Entry, Key
 _MANUAL = "the manual mark on "
 
 
-def is_current(old: Result | None, entries: Mapping[Key, Entry], grader_digest: str) -> bool:
+def is_current(old: Result, entries: Mapping[Key, Entry], grader_digest: str) -> bool:
     """Whether a stored result came from this grader, and reached the gradebook whole."""
-    if old is None or old.status == "grader-error" or old.grader_digest != grader_digest:
+    if old.status == "grader-error" or old.grader_digest != grader_digest:
         return False
     return all(
         (entry := entries.get((mark.notebook, mark.cell))) and entry.automatic == mark.score

@@ -26,7 +26,7 @@ class Summary:
         is_shown = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
         self._bar = tqdm(total=count, unit=" submissions", leave=False, disable=not is_shown)
 
-    def add(self, result: Result, is_new: bool, change: str = "") -> None:
+    def add(self, result: Result, is_new: bool, change: str) -> None:
         self.done += 1
         self.unchanged += not is_new
         self.repaired += result.status == "repaired"

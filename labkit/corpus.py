@@ -51,6 +51,8 @@ class Corpus:
 def load_corpus(path: Path | None = None) -> Corpus:
     """The corpus that came with this lab."""
     packed = json.loads(gzip.decompress((path or data_files(CORPUS_FILE)[0]).read_bytes()))
+    if packed["format"] > FORMAT:
+        raise ValueError("this corpus was packed by a newer nlplab")
     train, dev, test = (
         [Sentence(*sentence) for sentence in packed[split]] for split in ("train", "dev", "test")
     )

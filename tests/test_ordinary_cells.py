@@ -137,6 +137,20 @@ def test_grading_one_notebook_leaves_the_others_as_they_were(graded, tmp_path):
     assert course.table("ps1")["warns"]["score"] == "8"
 
 
+def test_nbgraders_settings_for_time_and_for_students_own_files_hold(graded, tmp_path):
+    course = CourseFolder(shutil.copytree(graded.course.root, tmp_path / "course"))
+    course.configure(
+        "c.Execute.timeout = 1", "c.Autograde.exclude_overwriting = {'ps1': ['n.txt']}"
+    )
+    path = course.root / "submitted" / "right" / "ps1" / "squares.ipynb"
+    loops = "def square(x):\n    while x == 5: pass\n    return x * x"
+    path.write_text(json.dumps(nb.edit(json.loads(path.read_text()), "square", source=loops)))
+    course.nbgrader("autograde", "ps1", "--student", "right")
+    verdicts = {mark.cell: str(mark.verdict) for mark in course.result("ps1", "right").marks}
+    assert "ran out of time (1 s)" in verdicts["false"]
+    assert course.scores("ps1", "right")["data"] == 0  # their own n.txt says 2, not 7
+
+
 def test_an_assert_cell_added_to_a_lab(course):
     source = course.root / "source" / "viterbi" / "viterbi.ipynb"
     extra = check_cell("assert log_normalize(np.ones(2), 0)[0] == np.log(0.5)", "halves", 3)

@@ -11,7 +11,7 @@ LabName = Annotated[str, typer.Argument(metavar="LAB", help="viterbi or nplm.", 
 CANNOT_CONFINE = """\
 Student code can't be confined on this machine: {problem}.
 Unconfined, it runs with your own rights, as it does in stock nbgrader: it could read the answers
-or change your files. You can instead grade on Linux (WSL 2 counts) or on Gradescope."""
+or change your files. You can instead grade on Linux or on Gradescope."""
 
 
 def init(

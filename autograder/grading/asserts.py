@@ -35,7 +35,7 @@ def grade_asserts(
         if not runner.sandbox.running:
             runner.load(done)
         verdict = _run_test(runner, name, tests[name], program, seconds)
-        if not verdict.summary.startswith("it "):  # later tests may use what this one defined
+        if runner.sandbox.running:  # later tests may use what this one defined
             done.extend(Step(statement, -1, True) for statement in tests[name])
         return verdict
 

@@ -22,10 +22,9 @@ from autograder.plugin.state import grading_lock
 from autograder.plugin.summary import Summary
 from autograder.sandbox.limits import Policy
 
-NO_TIMEOUT = 3600  # seconds, where a course has switched nbgrader's off
 CANNOT_CONFINE = """\
 Student code can't be confined on this machine: {problem}. Nothing was graded. You can:
-  - grade on Linux 5.13 or later, with Landlock and libseccomp (WSL 2 and most servers have both);
+  - grade on Linux 5.13 or later, with Landlock and libseccomp;
   - grade on Gradescope: nlplab gradescope LAB;
   - or let student code run with your own rights, as stock nbgrader does, by adding this line
     to nbgrader_config.py:  c.NlpLab.confined = False"""
@@ -89,13 +88,8 @@ class LabAutograde(Autograde):
     def _grade_all(self, assignment: str, folders: dict[str, Path]) -> list[str]:
         """Grade one assignment, and return the students on whom the grader failed."""
         course, settings = self.coursedir, self.settings
-        timeout = Execute(parent=self).timeout
         with Gradebook(course.db_url, course.course_id) as gradebook:
-            job = build_job(
-                course, gradebook, settings, assignment,
-                cell_seconds=timeout if timeout and timeout > 0 else NO_TIMEOUT,
-                students_own=tuple(self.exclude_overwriting.get(assignment, ())),
-            )  # fmt: skip
+            job = build_job(course, gradebook, settings, assignment)
             recorder = Recorder(self, Ledger(gradebook, assignment), assignment, job)
             if not self.create_student and (unknown := folders.keys() - recorder.ledger.students()):
                 raise UserError(f"These aren't in the gradebook: {', '.join(sorted(unknown))}.")

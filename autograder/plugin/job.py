@@ -7,7 +7,9 @@ from pathlib import Path
 
 from nbgrader import utils
 from nbgrader.api import Gradebook, GradeCell, MissingEntry, Notebook
+from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import Execute
 
 from autograder.bundled import PACKAGE
 from autograder.errors import UserError
@@ -17,6 +19,7 @@ from autograder.plugin.settings import NlpLab
 from autograder.plugin.state import course_seed
 from autograder.submission.handout import Handout
 
+NO_TIMEOUT = 3600  # seconds, where a course has switched nbgrader's off
 # A change to any of these can change a grade, so it makes the next run regrade.
 _GRADING_CODE = [
     *(f"autograder/{name}/*.py" for name in ("exercises", "grading", "sandbox", "submission")),
@@ -31,14 +34,8 @@ _GRADING_CODE = [
 
 
 def build_job(
-    course: CourseDirectory,
-    gradebook: Gradebook,
-    settings: NlpLab,
-    assignment: str,
-    cell_seconds: float = 30,
-    students_own: tuple[str, ...] = (),
+    course: CourseDirectory, gradebook: Gradebook, settings: NlpLab, assignment: str
 ) -> Job:
-    """`students_own` names given files that students may replace with theirs."""
     try:
         notebooks = gradebook.find_assignment(assignment).notebooks
     except MissingEntry:
@@ -59,7 +56,10 @@ def build_job(
     source = Path(course.format_path(course.source_directory, ".", assignment))
     given = map(Path, sorted(utils.find_all_files(str(source), [*course.ignore, "*.ipynb"])))
     files = {path.relative_to(source).as_posix(): path.read_bytes() for path in given}
+    students_own = Autograde(course, parent=settings).exclude_overwriting.get(assignment, ())
     files = {name: data for name, data in files.items() if name not in students_own}
+    timeout = Execute(parent=settings).timeout
+    cell_seconds = timeout if timeout and timeout > 0 else NO_TIMEOUT
     seed = course_seed(Path(course.root), course.groupshared)
 
     limits = (settings.cpu_seconds, settings.memory_mb, cell_seconds)

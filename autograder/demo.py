@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from autograder.answer_cells import reference_answers, written_into
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.exercises import LABS
 from autograder.exercises.declare import Function
 from autograder.files import write_whole
-from autograder.key import reference_answers, written_into
 from autograder.lab_notebook import answers_in, filled
 from autograder.new_course import create_course
 from autograder.sandbox.canary import machine_problem

@@ -1,21 +1,17 @@
-"""Fill a handout's answer cells with the source of real functions."""
+"""The solved notebook, for staff."""
 
-import ast
-import inspect
-import textwrap
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
+from autograder.answer_cells import reference_answers
 from autograder.bundled import HANDOUTS
 from autograder.course import CONFIG_FILE, Course
 from autograder.errors import UserError
 from autograder.exercises import find_lab
 from autograder.exercises.declare import Lab
 from autograder.files import write_whole
-from autograder.lab_notebook import Notebook, answers_in, filled, points_in, prepare
+from autograder.lab_notebook import Notebook, filled, points_in, prepare
 from autograder.plugin.settings import NlpLab
 from autograder.student_kit import student_kit
 from solutions.guides import GUIDES
@@ -24,32 +20,6 @@ from solutions.guides import GUIDES
 def solved(notebook: Notebook, lab: Lab) -> Notebook:
     """The answer key: our answers, and a marking guide for each written question."""
     return filled(notebook, GUIDES | reference_answers(notebook, lab))
-
-
-def reference_answers(notebook: Notebook, lab: Lab) -> dict[str, str]:
-    stubs = answers_in(notebook)
-    return {
-        name: written_into(stubs[name], answer)
-        for name, answer in lab.answers.items()
-        if name in stubs
-    }
-
-
-def written_into(stub: str, function: Callable[..., Any]) -> str:
-    """The stub's signature and docstring, with the body of this function."""
-    source = textwrap.dedent(inspect.getsource(function))
-    (definition,), (heading,) = ast.parse(source).body, ast.parse(stub).body
-    assert isinstance(definition, ast.FunctionDef) and isinstance(heading, ast.FunctionDef)
-    first = definition.body[0]
-    start = first.end_lineno if ast.get_docstring(definition) else first.lineno - 1
-    # A known mistake's extra parameters become plain variables, at their defaults.
-    extra = definition.args.args[len(heading.args.args) :]
-    constants = [
-        f"    {parameter.arg} = {ast.unparse(default)}"
-        for parameter, default in zip(extra, definition.args.defaults, strict=True)
-    ]
-    head = stub.split("\n")[: heading.body[0].end_lineno]
-    return "\n".join([*head, *constants, *source.rstrip().split("\n")[start:]])
 
 
 def write_key(name: str, output: Path | None) -> Path:

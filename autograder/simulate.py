@@ -9,9 +9,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.answer_cells import written_into
 from autograder.exercises import suites
 from autograder.exercises.declare import Function, Lab
-from autograder.key import written_into
 from autograder.lab_notebook import answers_in, filled
 from solutions.alternatives import ALTERNATIVES
 

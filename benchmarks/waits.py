@@ -10,8 +10,8 @@ from pathlib import Path
 from classes import course_with_class, timed
 from side_by_side import describe_machine
 
+from autograder.answer_cells import reference_answers, written_into
 from autograder.exercises import LABS
-from autograder.key import reference_answers, written_into
 from autograder.lab_notebook import answers_in, bundled_notebook
 
 # Run in a new process in a released lab, as the first thing after a student's first cell.

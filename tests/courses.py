@@ -9,9 +9,9 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
+from autograder.answer_cells import reference_answers, written_into
 from autograder.exercises import LABS
 from autograder.grading.results import load_result
-from autograder.key import reference_answers, written_into
 from autograder.lab_notebook import answers_in, filled
 
 SCRIPTS = Path(sys.executable).parent

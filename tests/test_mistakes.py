@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from judging import EXERCISES, SEEDS, SINGLE, verdict_of
 
+from autograder.answer_cells import written_into
 from autograder.bundled import HANDOUTS
 from autograder.exercises import LABS, suites
-from autograder.key import written_into
 from autograder.lab_notebook import answers_in
 from labkit.checking.calling import call
 from labkit.checking.cases import Failure

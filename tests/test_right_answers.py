@@ -8,9 +8,9 @@ import pytest
 from courses import FULL_MARKS
 from judging import EXERCISES, SEEDS, SINGLE, verdict_of
 
+from autograder.answer_cells import reference_answers, written_into
 from autograder.bundled import HANDOUTS
 from autograder.exercises import LABS, suites
-from autograder.key import reference_answers, written_into
 from autograder.lab_notebook import answers_in
 from solutions.alternatives import ALTERNATIVES
 

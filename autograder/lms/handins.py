@@ -11,8 +11,9 @@ from autograder.lms.download import Damaged, File, Listing
 from autograder.lms.notices import Notices
 from autograder.lms.record import Attempt
 from autograder.lms.system import Claim
+from autograder.sandbox.limits import MB
 from autograder.submission.choose import BOOKKEEPING
-from autograder.submission.files import MAX_FILE, MAX_FILES, MAX_TOTAL, MB
+from autograder.submission.files import MAX_FILE, MAX_FILES, MAX_TOTAL
 
 NOT_PLACED = "Not placed"
 _MAX_NAME_BYTES = 200

@@ -14,6 +14,7 @@ from autograder.grading.results import RESULT_FILE, load_result
 from autograder.plugin.folders import find_folders
 from autograder.plugin.gradebook import Ledger
 from autograder.plugin.late import apply_late_penalties
+from autograder.plugin.released import read_released
 from autograder.plugin.settings import NlpLab
 from autograder.submission.choose import BOOKKEEPING
 
@@ -41,13 +42,12 @@ class LabFeedback(GenerateFeedback):
     def _write_all(
         self, gradebook: api.Gradebook, assignment: str, folders: Mapping[str, Path]
     ) -> None:
-        # Every nbgrader command loads this file, and these bring in matplotlib.
+        # Every nbgrader command loads this file, and this brings in matplotlib.
         from autograder.reports.feedback import FeedbackPages, Marking
-        from autograder.reports.released import released_cells
 
         course, found = self.coursedir, gradebook.find_assignment(assignment)
         pages = {
-            name: FeedbackPages(assignment, name, released_cells(course, assignment, name))
+            name: FeedbackPages(assignment, name, read_released(course, assignment, name)["cells"])
             for name in fnmatch.filter([nb.name for nb in found.notebooks], course.notebook_id)
         }
         if not pages:

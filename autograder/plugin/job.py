@@ -15,6 +15,7 @@ from autograder.bundled import PACKAGE
 from autograder.errors import UserError
 from autograder.grading.job import Job
 from autograder.lab_notebook import lab_of, points_in
+from autograder.plugin.released import read_released, release_again, released_path
 from autograder.plugin.settings import NlpLab
 from autograder.plugin.state import course_seed
 from autograder.submission.handout import Handout
@@ -73,14 +74,8 @@ def build_job(
 def _handout(
     course: CourseDirectory, settings: NlpLab, assignment: str, notebook: Notebook
 ) -> Handout:
-    path = Path(
-        course.format_path(course.release_directory, ".", assignment), f"{notebook.name}.ipynb"
-    )
-    again = f"Run: nbgrader generate_assignment {assignment} --force"
-    try:
-        content = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        raise UserError(f"{path} is missing or damaged, and grading needs it. {again}") from None
+    path = released_path(course, assignment, notebook.name)
+    content = read_released(course, assignment, notebook.name)
     if content["metadata"].get("kernelspec", {}).get("language", "python") != "python":
         raise UserError(
             f"{path} isn't Python. Grade it in a course whose config doesn't load nlplab."
@@ -106,5 +101,7 @@ def _handout(
             if cell["cell_type"] == "code" and not marks.get("solution") and not marks.get("task"):
                 tests[name] = sources[name]
     if points.keys() != graded.keys():
-        raise UserError(f"{path} and the gradebook have different graded cells. {again}")
+        raise UserError(
+            f"{path} and the gradebook have different graded cells. {release_again(assignment)}"
+        )
     return Handout(notebook.name, content, points, tests, lab.name if lab else "")

@@ -11,8 +11,8 @@ from autograder.exercises.declare import Lab
 from autograder.grade_table import GradeTable, grade_table
 from autograder.grading.results import Result
 from autograder.lab_notebook import lab_of
+from autograder.plugin.released import read_released
 from autograder.reports.groups import Group, find_groups
-from autograder.reports.released import released_cells
 from autograder.wording import did_you_mean
 
 
@@ -60,7 +60,7 @@ def load(assignment: str, course: str | Path = ".") -> ClassResults:
         with opened.gradebook as gradebook:
             table = grade_table(opened, assignment)
             labs = [
-                lab_of(released_cells(opened.dirs, assignment, notebook.name))
+                lab_of(read_released(opened.dirs, assignment, notebook.name)["cells"])
                 for notebook in gradebook.find_assignment(assignment).notebooks
             ]
             names = {

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.submission.files import MB, Files
+from autograder.sandbox.limits import MB
+from autograder.submission.files import Files
 from autograder.submission.handout import Handout
 from autograder.submission.notebook import Notebook, Unreadable, read_notebook
 from autograder.submission.program import Program

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from autograder.sandbox.limits import MB
 from autograder.submission.notebook import Unreadable
 
-MB = 1 << 20
 MAX_FILE = 50 * MB
 MAX_TOTAL = 200 * MB
 MAX_FILES = 5000

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import io
 import os
 import re
 import sys
@@ -60,10 +59,9 @@ def verdict_png(
     if not verdict.entry:
         return None
     from labkit.checking.picture import draw_verdict  # matplotlib takes a while to import
+    from labkit.plots.figure import PIXELS_PER_INCH, to_png
 
-    png = io.BytesIO()
-    draw_verdict(task, case, values, verdict).savefig(png, format="png", dpi=96)
-    return png.getvalue()
+    return to_png(draw_verdict(task, case, values, verdict), PIXELS_PER_INCH)
 
 
 def verdict_html(verdict: Verdict, score: str, picture: bytes | None) -> str:

@@ -17,6 +17,7 @@ from autograder import corpora, reports
 from autograder.authoring.new_lab import release
 from autograder.course.folder import Course
 from autograder.course.pending import Reason
+from autograder.reports.feedback import FeedbackPages
 
 # What 0.2.0 held against each score, beside its own tables. The other scores were final.
 PENDING = {
@@ -74,9 +75,10 @@ def test_it_regrades_to_the_same_scores_and_those_that_were_final_are_final(old)
 
 
 def test_its_feedback_has_the_comments_rubric_lines_findings_and_extensions(old):
-    nlplab(old, "feedback", "baum_welch", "-o", "feedback.zip")
-    shutil.unpack_archive(old.root / "feedback.zip", old.root / "pages")
-    [page] = [p.read_text("utf-8") for p in old.root.glob("pages/**/*") if "_cy_" in p.name]
+    # Not by the command, which leaves out scores from before a change to the grader.
+    with contextlib.chdir(old.root), Course() as course:
+        row = reports.load("baum_welch", course).submissions["cy"]
+        page = FeedbackPages(course, "baum_welch").of(row)["baum_welch"].decode()
     for words in ("Say why.", "0.5 of 1", "log_pi = log_pi * 3</code>", "with your extension"):
         assert words in page
 

@@ -1,7 +1,7 @@
 """A problem for paper, and what a lab's answers and known mistakes make of it."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from types import SimpleNamespace
@@ -23,7 +23,7 @@ class Table:
     @cached_property
     def texts(self) -> list[list[str]]:
         cells = np.array(self.values, dtype=object).reshape(len(self.rows), len(self.columns))
-        return [[cell if isinstance(cell, str) else written(cell) for cell in row] for row in cells]
+        return [[c if isinstance(c, str) else written(c) for c in row] for row in cells.tolist()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,12 @@ class TableEntry(NamedTuple):
 
 
 def written(number: float) -> str:
-    return f"{round(float(number), 3) + 0:g}".replace("-", "−").replace("inf", "∞")
+    return _written(float(number))
+
+
+@lru_cache(maxsize=4096)
+def _written(number: float) -> str:
+    return f"{round(number, 3) + 0:g}".replace("-", "−").replace("inf", "∞")
 
 
 def solution(lab: Lab, problem: Problem, mistake: KnownMistake | None = None) -> Sequence[Table]:
@@ -51,32 +56,46 @@ def solution(lab: Lab, problem: Problem, mistake: KnownMistake | None = None) ->
         return problem.solve(_functions(lab, mistake.name if mistake else ""))
 
 
-def entries(tables: Sequence[Table]) -> Iterator[TableEntry]:
+def entries(tables: Sequence[Table]) -> list[TableEntry]:
     """In the order in which they are worked out."""
-    for number, table in enumerate(tables):
-        texts = table.texts
-        places = list(itertools.product(range(len(table.rows)), range(len(table.columns))))
-        for row, column in (
-            sorted(places, key=lambda place: place[::-1]) if table.by_columns else places
-        ):
-            names = ", ".join(filter(None, (table.rows[row], table.columns[column])))
-            place = f"{table.title}[{names}]" if names else table.title
-            yield TableEntry(number, row, column, place, texts[row][column])
+    return list(map(TableEntry._make, _plain_entries(tables)))
+
+
+def _plain_entries(tables: Sequence[Table]) -> list[tuple[int, int, int, str, str]]:
+    """As plain tuples, which are quicker to make. Most are only compared."""
+    return [
+        (number, row, column, place, table.texts[row][column])
+        for number, table in enumerate(tables)
+        for row, column, place in _places(
+            table.title, tuple(table.rows), tuple(table.columns), table.by_columns
+        )
+    ]
+
+
+@lru_cache(maxsize=64)  # every mistake fills in the same tables
+def _places(
+    title: str, rows: tuple[str, ...], columns: tuple[str, ...], by_columns: bool
+) -> list[tuple[int, int, str]]:
+    places = []
+    for row, column in itertools.product(range(len(rows)), range(len(columns))):
+        names = ", ".join(filter(None, (rows[row], columns[column])))
+        places.append((row, column, f"{title}[{names}]" if names else title))
+    return sorted(places, key=lambda place: place[1]) if by_columns else places
 
 
 @lru_cache(maxsize=4)  # each mistake is held against them
 def right_entries(lab: Lab, problem: Problem) -> list[TableEntry]:
-    return list(entries(solution(lab, problem)))
+    return entries(solution(lab, problem))
 
 
 def wrong_entries(lab: Lab, problem: Problem, mistake: KnownMistake) -> list[TableEntry]:
     """Where a program with this mistake differs. Nothing if it doesn't get as far as the tables."""
     right = right_entries(lab, problem)
     try:
-        pairs = list(zip(entries(solution(lab, problem, mistake)), right, strict=True))
+        pairs = list(zip(_plain_entries(solution(lab, problem, mistake)), right, strict=True))
     except (ArithmeticError, LookupError, TypeError, ValueError):
         return []
-    return [wrong for wrong, expected in pairs if wrong != expected]
+    return [TableEntry(*wrong) for wrong, expected in pairs if wrong != expected]
 
 
 @cache

@@ -10,6 +10,7 @@ from autograder.quiz import Problem, Table
 TAGS = ["NOUN", "VERB"]
 WORDS = ["fish", "watch", "park", "duck", "train", "book", "drink", "play", "walk", "plant"]
 ROUND_TOTALS = (50, 100, 200)  # easy to divide by
+AT_ONCE = 300  # models that are tried together, since few have a round total
 TEXT = """\
 Whole-number weights stand for probabilities here: multiply and add them, and take no logs. \
 The sentence is the three words of B, in order. Fill in the forward table f, the backward table r \
@@ -33,10 +34,12 @@ MISTAKES = [
 
 
 def draw(rng: Generator) -> Problem | None:
-    numbers = rng.integers(1, 4, (2, 6))  # at once, since few draws have a round total
-    pi, A, B = numbers[:, 0], numbers[:, 1:3], numbers[:, 3:]
-    total = ((pi * B[:, 0]) @ A * B[:, 1]) @ A @ B[:, 2]
-    if total not in ROUND_TOTALS or A[0, 1] == A[1, 0] or _rows_alike(A):
+    start = rng.bit_generator.state
+    if not (is_round := np.isin(_totals(*_models(rng, AT_ONCE)), ROUND_TOTALS)).any():
+        return None
+    rng.bit_generator.state = start  # draw only as far as that one, so AT_ONCE changes no variant
+    pi, A, B = (each[-1] for each in _models(rng, int(is_round.argmax()) + 1))
+    if A[0, 1] == A[1, 0] or _rows_alike(A):
         return None
     words = list(rng.choice(WORDS, 3, replace=False))
     model = (np.log(pi), np.log(A), np.log(B), np.arange(3))
@@ -56,6 +59,19 @@ def draw(rng: Generator) -> Problem | None:
         Table("B", TAGS, words, B),
     ]
     return Problem(TEXT, givens, solve)
+
+
+def _models(rng: Generator, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    numbers = rng.integers(1, 4, (count, 2, 6))
+    return numbers[..., 0], numbers[..., 1:3], numbers[..., 3:]
+
+
+def _totals(pi: np.ndarray, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """The weight of the sentence under each model."""
+    f = pi * B[..., 0]
+    for word in (1, 2):
+        f = (f[:, None] @ A)[:, 0] * B[..., word]
+    return np.asarray(f.sum(axis=1))
 
 
 def _rows_alike(A: np.ndarray) -> bool:

@@ -1,6 +1,5 @@
 """The paper quiz: one backward pass, through three words, two of context and one hidden unit."""
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -60,7 +59,8 @@ def draw(rng: Generator) -> Problem | None:
     words = list(rng.choice(WORDS, 3, replace=False))
 
     def solve(lab: Any) -> list[Table]:
-        grads = lab.backward(*copy.deepcopy((params, cache, targets)))
+        own = ({name: array.copy() for name, array in each.items()} for each in (params, cache))
+        grads = lab.backward(*own, targets.copy())
         return [
             Table("d_b_o", words, [""], grads["b_o"]),
             Table("d_U", words, [""], grads["U"]),

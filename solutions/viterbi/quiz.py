@@ -34,12 +34,11 @@ MISTAKES = [
 def draw(rng: Generator, N: int = 3) -> Problem | None:
     log_pi, log_A, log_B = (-1.0 * rng.integers(1, 7, shape) for shape in (N, (N, N), (N, 3)))
     model = (log_pi, log_A, log_B, np.arange(3))
+    if (greedy := _greedy(log_pi, log_A, log_B)) is None:
+        return None
     D, back = viterbi_table(*model)
     ways_in = [D[:, i] + log_A[:, j] for i in (0, 1) for j in range(N)]
-    if any(map(_is_tied, [*ways_in, *D.T])) or _greedy(*model[:3]) in (
-        None,
-        list(backtrace(D, back)),
-    ):
+    if greedy == list(backtrace(D, back)) or any(map(_is_tied, [*ways_in, *D.T])):
         return None
     tags, words = TAGS[:N], list(rng.choice(WORDS, 3, replace=False))
 
@@ -68,7 +67,8 @@ def draw_for_bug(rng: Generator) -> Problem | None:
 
 
 def _is_tied(scores: np.ndarray) -> bool:
-    return bool((scores == scores.max()).sum() > 1)
+    *_, second, best = sorted(scores.tolist())
+    return bool(second == best)
 
 
 def _greedy(log_pi: np.ndarray, log_A: np.ndarray, log_B: np.ndarray) -> list[int] | None:

@@ -1,7 +1,9 @@
 """The quiz's keys against brute force and finite differences, and its sheets in print."""
 
 import itertools
+import json
 import re
+import zlib
 from functools import cache
 
 import numpy as np
@@ -15,6 +17,7 @@ from autograder.quiz.problems import entries, solution, wrong_entries
 from autograder.quiz.variants import draw_variants
 
 COUNT = 24
+SHEETS_OF_0_2_0 = {"viterbi": 150075374, "nplm": 649820515, "baum_welch": 2739652862}
 
 
 @cache
@@ -99,6 +102,16 @@ def test_variants_differ_and_each_bug_is_told_from_the_other_common_ones(name):
         assert variant.should_be == right[shown.index(wrong[0])].text
         assert [m for m in known if wrong_entries(lab, variant.bugged, m) == wrong] == [variant.bug]
         assert len(variant.slips) >= 4
+
+
+@pytest.mark.parametrize(("name", "checksum"), SHEETS_OF_0_2_0.items())
+def test_a_seed_gives_the_variants_that_it_always_did_so_a_new_key_fits_old_sheets(name, checksum):
+    shown = [
+        (table.rows, table.columns, table.texts)
+        for variant in variants(name)
+        for table in (*variant.worked.givens, *variant.bugged.givens, *variant.output)
+    ]
+    assert zlib.crc32(json.dumps(shown).encode()) == checksum
 
 
 def test_each_variant_prints_on_one_sheet_and_follows_the_courses_seed(course):

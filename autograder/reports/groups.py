@@ -1,6 +1,5 @@
 """Which students went wrong in the same way."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cache
 
 from autograder.exercises.declare import KnownMistake, Lab
 from autograder.grading.results import Mark, Result
+from autograder.submission.splitting import split_cell
 from labkit.checking.judge import Verdict
 
 
@@ -81,17 +81,20 @@ def faults(lab: Lab | None, result: Result) -> list[tuple[Mark, Verdict]]:
     return [
         (mark, verdict)
         for mark, verdict in failed
-        if not verdict.unsolved and not (lab and names & _run_on(lab, verdict.task, result))
+        if not verdict.unsolved and not (lab and _runs_any(lab, verdict.task, names, result))
     ]
 
 
-def _run_on(lab: Lab, name: str, result: Result) -> set[str]:
-    """As `_upstream`, with any exercise that this student's answers call and the lab's don't."""
+def _runs_any(lab: Lab, name: str, exercises: set[str], result: Result) -> bool:
+    """Whether one of these is `_upstream`, or is used there by this student's own answers."""
     code = {mark.verdict.task: mark.answer for mark in result.marks if mark.verdict}
     found = list(_upstream(lab, name))
     for caller in found:
-        found += ({*re.findall(r"(\w+)\(", code.get(caller, ""))} & lab.answers.keys()) - {*found}
-    return set(found)
+        if exercises.intersection(found):
+            return True
+        used = {name for statement in split_cell(code.get(caller, "")) for name in statement.uses}
+        found += (used & lab.answers.keys()) - {*found}
+    return False
 
 
 @cache

@@ -58,7 +58,7 @@ def test_a_failure_also_follows_from_a_function_that_only_this_student_calls(vit
         changes = {
             f"test_{name}": {"verdict": replace(failed, task=name)}
             for name in ("tagging", "path_log_prob")
-        } | {"test_backtrace": {"answer": backtrace}}
+        } | {"test_backtrace": {"answer": f"def backtrace(D, back):\n    {backtrace}"}}
         marks = [replace(mark, **changes.get(mark.cell, {})) for mark in result.marks]
         return {
             group.exercise for group in find_groups(viterbi.lab, [replace(result, marks=marks)])
@@ -66,6 +66,8 @@ def test_a_failure_also_follows_from_a_function_that_only_this_student_calls(vit
 
     assert groups("return tags") == {"path_log_prob", "tagging"}
     assert groups("return max(paths, key=lambda p: path_log_prob(p))") == {"path_log_prob"}
+    assert groups("return max(paths, key=path_log_prob)") == {"path_log_prob"}
+    assert groups("return tags  # not path_log_prob(tags)") == {"path_log_prob", "tagging"}
 
 
 def test_the_example_of_a_mistake_is_work_with_nothing_else_wrong_or_blank(viterbi):

@@ -84,19 +84,17 @@ def _fetch(address: str, checksums: dict[str, str]) -> list[Path]:
                 f"{path} is not the expected file: its checksum differs. Move it away, and "
                 f"nlplab will download {address}{remote}"
             )
-    while missing:
-        remote = missing[0]
+    for place, remote in enumerate(missing):
         try:
             pooch.retrieve(
                 address + remote, checksums[remote], paths[remote].name, folder, progressbar=True
             )
         except (OSError, ValueError) as error:
-            wanted = "".join(f"\n  {address}{remote}" for remote in missing)
+            wanted = "".join(f"\n  {address}{remote}" for remote in missing[place:])
             raise UserError(
                 f"Couldn't download {paths[remote].name}: {_cause(error)}. Fetch{wanted}\n"
                 f"some other way into {folder}, or set NLPLAB_DATA to a folder that has them."
             ) from error
-        missing.pop(0)
     return list(paths.values())
 
 
@@ -105,9 +103,7 @@ def _cause(error: Exception) -> str:
 
     if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "there is no connection"
-    if isinstance(error, requests.RequestException):
-        return str(error)
-    if isinstance(error, ValueError):
+    if isinstance(error, ValueError) and not isinstance(error, requests.RequestException):
         return "what arrived has the wrong checksum"
     return str(error)
 

@@ -18,12 +18,10 @@ from autograder.submission.handout import Handout
 # Of Gradescope's 768 MB, the rest is for the grader and for the submission's files.
 MAX_MEMORY_MB = 512
 SCRIPTS = Path(__file__).parent / "templates"
+_PACKAGES = ("exercises", "gradescope", "grading", "kernel", "rendering", "sandbox", "submission")
 _CODE = [
     *("labkit/**/*.py", "solutions/__init__.py", "autograder/*.py"),
-    *(
-        f"autograder/{name}/*.py"
-        for name in "exercises gradescope grading kernel rendering sandbox submission".split()  # noqa: SIM905
-    ),
+    *(f"autograder/{name}/*.py" for name in _PACKAGES),
 ]
 # At the versions that grade here, since numpy's decides which hidden cases a seed gives.
 _PINNED = ("numpy", "matplotlib", "ipython", "psutil", "tqdm", "cloudpickle", "orjson")

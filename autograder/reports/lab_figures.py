@@ -77,14 +77,11 @@ class LabFigures:
             f"{self.lab.name} has no figure of a sentence, so no --sentence or --blank."
         )
 
-    def shows_in_effect(self, group: Group) -> bool:
-        return bool(self.test) and group.exercise in behind(self.lab, self.test)
-
     def alone(self, group: Group) -> Result | None:
         """Work whose `effect` shows this mistake and no other: a student's, or else our own."""
-        if not self.shows_in_effect(group):
-            return None
         used, sample = behind(self.lab, self.test), group.sample
+        if not self.test or group.exercise not in used:
+            return None
         is_mixed = len(used & {verdict.task for _, verdict in faults(self.lab, sample)}) > 1
         if group.known and (is_mixed or used & unwritten(sample) or not self.effect(sample, "")):
             return result_with(self.lab, group.known)

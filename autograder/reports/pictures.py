@@ -51,10 +51,10 @@ class Gallery:
             if len(self._drawn) >= MOST_KEPT:
                 self._drawn.clear()
             sheet = drawing.sketch(SvgSheet)
-            said = vars(sheet.ax).get("words", Words(""))
-            words = Words(titled(drawing.description, said.description).strip(), said.tables)
-            picture = _picture("svg+xml", sheet.file(), words, sheet.size[0], drawing.table())
-            self._drawn[drawing.key] = picture
+            words = vars(sheet.ax).get("words", Words(""))
+            self._drawn[drawing.key] = _picture(
+                "svg+xml", sheet.file(), drawing.description, words, sheet.size[0], drawing.table()
+            )
         return self._drawn[drawing.key]
 
 
@@ -73,12 +73,14 @@ def of_outputs(judged: Judged | None, whose: str) -> list[Drawing]:
 
 
 def of_figure(figure: Figure, description: str) -> Picture:
-    said = words_of(figure)
-    words = Words(titled(description, said.description).strip(), said.tables)
-    return _picture("png", to_png(figure), words, figure.get_figwidth())
+    words = words_of(figure)
+    return _picture("png", to_png(figure), description, words, figure.get_figwidth())
 
 
-def _picture(kind: str, file: bytes, words: Words, inches: float, table: str = "") -> Picture:
+def _picture(
+    kind: str, file: bytes, title: str, words: Words, inches: float, table: str = ""
+) -> Picture:
     source = f"data:image/{kind};base64,{base64.b64encode(file).decode()}"
     numbers = Html("".join(html_table(*each) for each in words.tables) + table)
-    return Picture(source, words.description, round(inches * PIXELS_PER_INCH), numbers)
+    description = titled(title, words.description).strip()
+    return Picture(source, description, round(inches * PIXELS_PER_INCH), numbers)

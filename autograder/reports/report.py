@@ -19,7 +19,7 @@ from autograder.reports.lab_figures import figures_of
 from autograder.reports.pictures import Gallery, Picture, of_figure, of_outputs
 from autograder.reports.stored_outputs import Judged, is_stale, quoted_case, wrong_numbers
 from autograder.reports.tallies import histogram, tally_cells
-from autograder.similarity.page import similar_section
+from autograder.similarity.page import Comparison
 
 MOST_UNNAMED = 20  # shown in full; the smaller groups are only listed
 
@@ -129,7 +129,7 @@ def _shared_work(graded: ClassResults) -> str:
     rows = graded.table.rows
     whole = replace(graded.table, rows=[*rows, *graded.others])
     section = {row.student for row in rows} if graded.others else None
-    return similar_section(whole, graded.handouts, graded.lab, section)
+    return Comparison(whole, graded.handouts, graded.lab, section).for_report()
 
 
 def _notes(row: Row) -> list[str]:

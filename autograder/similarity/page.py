@@ -66,17 +66,10 @@ class Comparison:
     def page(self, title: str) -> bytes:
         return self.render("page.html", self.groups, title=title)
 
-
-def similar_section(
-    table: GradeTable,
-    handouts: Mapping[str, Json],
-    lab: Lab | None,
-    section: AbstractSet[str] | None = None,
-) -> Markup:
-    """The staff report's section, or nothing if there is no group."""
-    found = Comparison(table, handouts, lab, section)
-    groups = found.groups[:MOST_IN_REPORT]
-    return Markup(found.render("section.html", groups).decode() if groups else "")
+    def for_report(self) -> Markup:
+        """The staff report's section, or nothing if there is no group."""
+        groups = self.groups[:MOST_IN_REPORT]
+        return Markup(self.render("section.html", groups).decode() if groups else "")
 
 
 def name_of(work: Work) -> str:

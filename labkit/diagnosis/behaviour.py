@@ -18,6 +18,7 @@ class Behaviour:
     def __init__(self, attempt: FailedAttempt) -> None:
         self.attempt, self.evidence, self.parts = attempt, attempt.evidence, attempt.task.parts
         self.samples = attempt.samples
+        self.is_smooth = np.array([part.kind in ("values", "text") for part in self.parts])
         self.yours = np.array(
             [sketch(attempt.task, attempt.cases[i], attempt.outcomes[i]) for i in self.samples]
         )
@@ -83,7 +84,6 @@ class Behaviour:
 
     def dependence(self) -> Iterator[Finding]:
         """An input, or an end of one, that an output wrongly ignores or wrongly reacts to."""
-        is_smooth = np.array([part.kind in ("values", "text") for part in self.parts])
         found: list[Finding] = []
         whole: dict[str, Any] = {}
         for probe in self.evidence["probes"]:
@@ -96,7 +96,7 @@ class Behaviour:
                 whole[name] = ~stays.all(axis=0) & ~np.isnan(after).any(axis=(0, 2)), should
             is_due = should.all(axis=0) if change else should.any(axis=0)
             # A choice can stay the same by luck.
-            ignored = stays.all(axis=0) & is_due & self.wrong & is_smooth
+            ignored = stays.all(axis=0) & is_due & self.wrong & self.is_smooth
             if ignored.any() and (len(self.samples) > 1 or not change):
                 kind = "ignores_end" if change else "ignores"
                 found.append(Finding(kind, self._first(ignored), name, about=change))
@@ -105,7 +105,7 @@ class Behaviour:
             return
         yield from found
         for name, (does, should) in whole.items():
-            if (extra := does & ~should.any(axis=0) & self.wrong & is_smooth).any():
+            if (extra := does & ~should.any(axis=0) & self.wrong & self.is_smooth).any():
                 yield Finding("reacts", self._first(extra), name)
 
     def _is_right(self, yours: np.ndarray, expected: np.ndarray) -> bool:
@@ -120,12 +120,11 @@ class Behaviour:
                 yours = self._on(lambda inputs: varied(inputs, path, change))  # noqa: B023
                 if self._is_right(yours, record["sketch"]):
                     yield Finding("right_when", input=name_of(path), about=change)
-        is_smooth = [part.kind in ("values", "text") for part in self.parts]
         for record in self.evidence["cuts"]:
             for length, expected in enumerate(record["sketches"], 1):
                 yours = self._on(lambda inputs: cut(inputs, record["axes"], length))  # noqa: B023
                 if not self._is_right(yours, expected):
-                    if length > 1 and not alike(yours, expected, 1e-2)[:, is_smooth].all():
+                    if length > 1 and not alike(yours, expected, 1e-2)[:, self.is_smooth].all():
                         name = name_of(record["axes"][0][0])
                         yield Finding(
                             "shortest", input=name, about=record["unit"], numbers=[length]

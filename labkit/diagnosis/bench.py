@@ -170,19 +170,9 @@ class Bench:
     def _finite(self, value: Any) -> Any:
         """Pass on a list, unless numpy would make a huge array of it, as when it holds itself."""
         if type(value) in (list, tuple, dict):
-            for inner in (
-                value.values()
-                if type(value) is dict
-                else value
-                if type(value) is tuple
-                else [value]
-            ):
-                size = 1
-                for _ in range(64):  # the most axes that an array has
-                    if type(inner) not in (list, tuple) or not inner:
-                        break
-                    size, inner = size * len(inner), inner[0]
-                if size > AMPLE_ENTRIES:
+            parts = value.values() if type(value) is dict else value
+            for part in [value] if type(value) is list else parts:
+                if _size_as_array(part) > AMPLE_ENTRIES:
                     raise CutOff("size")
         return value
 
@@ -190,6 +180,15 @@ class Bench:
         if size > self._entries:
             raise CutOff("size")
         self.largest = max(self.largest, size)
+
+
+def _size_as_array(value: Any) -> int:
+    size = 1
+    for _ in range(64):  # the most axes that an array has
+        if type(value) not in (list, tuple) or not value:
+            break
+        size, value = size * len(value), value[0]
+    return size
 
 
 def _fresh(value: Any) -> Any:

@@ -22,7 +22,6 @@ from labkit.diagnosis.finding import Finding
 from labkit.diagnosis.repair import RepairSearch
 from labkit.diagnosis.source import CannotCopy, is_long
 from labkit.diagnosis.values import Values
-from labkit.diagnosis.watch import ValueWatch
 
 # Budgets of work, for each stage.
 CASES = 700_000
@@ -96,8 +95,7 @@ def _is_faithful(attempt: FailedAttempt, functions: Functions) -> bool:
 
 
 def _line_of_named(attempt: FailedAttempt) -> list[Finding]:
-    search = RepairSearch(attempt, Values(attempt, ValueWatch(attempt.bench)))
-    return list(search.repairs(most=1))
+    return list(RepairSearch(attempt, Values(attempt)).repairs(most=1))
 
 
 def _findings(attempt: FailedAttempt) -> list[Finding]:
@@ -114,7 +112,7 @@ def _findings(attempt: FailedAttempt) -> list[Finding]:
     def by_evidence(method: Callable[[Behaviour], Iterator[Finding]]) -> Any:
         return lambda: method(behaviour) if behaviour else iter(())
 
-    values = Values(attempt, ValueWatch(attempt.bench))
+    values = Values(attempt)
     search = RepairSearch(attempt, values)
     event = first(CASES, lambda: events.errors(attempt), lambda: events.arithmetic(attempt))
     what = event or first(

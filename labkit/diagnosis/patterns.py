@@ -90,6 +90,10 @@ def _pairs(attempt: FailedAttempt, part: Part) -> list[Pair]:
     return [Pair(case, yours, case.expected[part.name]) for case, yours in cases]
 
 
+def _named_inputs(case: Case) -> dict[str, Any]:
+    return {name_of(path): value for path, value in leaves(case.inputs)}
+
+
 def _about_parts(
     attempt: FailedAttempt, look: Callable[[Part, list[Pair]], Iterator[Finding]]
 ) -> Iterator[Finding]:
@@ -183,12 +187,12 @@ def _matching_size(pairs: list[Pair], factors: list[float]) -> tuple[str, str, i
     """An input whose value or size is the factor on each case, and 1 or -1 for times or over."""
 
     def sizes(case: Case) -> Iterator[tuple[tuple[str, str], float]]:
-        for path, value in leaves(case.inputs):
+        for name, value in _named_inputs(case).items():
             shape = lengths(value)
             units = _SIZES[:1] if len(shape) == 1 else _SIZES[1:3]
-            yield from (((name_of(path), unit), n) for unit, n in zip(units, shape, strict=False))
+            yield from (((name, unit), n) for unit, n in zip(units, shape, strict=False))
             if isinstance(value, int | float):
-                yield (name_of(path), "value"), value
+                yield (name, "value"), value
 
     tables = [dict(sizes(pair.case)) for pair in pairs]
     for key in sorted(tables[0], key=lambda key: key[1] != "length"):
@@ -249,7 +253,7 @@ def _lengths(shapes: list[tuple[Any, Any]]) -> Iterator[Finding]:
 
 def _repeated_in(pairs: list[Pair], lines: list[np.ndarray]) -> str:
     """An input of ids such that only the rows of ids that it repeats are wrong."""
-    tables = [{name_of(path): value for path, value in leaves(p.case.inputs)} for p in pairs]
+    tables = [_named_inputs(pair.case) for pair in pairs]
     for name, value in tables[0].items():
         if isinstance(value, np.ndarray) and value.dtype.kind == "i" and len(pairs) > 1:
             counts = [Counter(np.ravel(table.get(name, [])).tolist()) for table in tables]
@@ -284,7 +288,7 @@ def kinds_of_case(attempt: FailedAttempt) -> Iterator[Finding]:
     failing, passing = attempt.failing, attempt.passing
     if not passing or len(attempt.outcomes) < len(attempt.cases):
         return
-    inputs = [{name_of(path): v for path, v in leaves(case.inputs)} for case in attempt.cases]
+    inputs = list(map(_named_inputs, attempt.cases))
     # Where only odd cases pass, it is they that have something special.
     is_usual = any(not attempt.cases[i].edge for i in passing)
     kind, some, others = (

@@ -120,16 +120,15 @@ class RepairSearch:
     def _pair(self, sites: list[Site]) -> Finding | None:
         if self.attempt.outcomes[self.sieve].failure and self.leads:
             sites = self._sites(1, everywhere=True)
-        for _, lead in self._best_leads():
+        for lead in self._best_leads():
             if id(lead) not in self._followed:
                 self._followed.add(id(lead))
                 for second in self._passing(sites, lead):
                     lead, lead_also = self._best_rival(lead, second)
                     second, second_also = self._best_rival(second, lead)
                     first, other = sorted((lead, second), key=lambda e: e.site.node.lineno)
-                    is_one_line = self._finding("", first).line == self._finding("", other).line
-                    is_one_line &= first.site.copy is other.site.copy
-                    if is_one_line:
+                    is_one_function = first.site.copy is other.site.copy
+                    if is_one_function and first.site.node.lineno == other.site.node.lineno:
                         return self._finding("repairs", first)
                     first = first if self._bears_on_the_output(first) else other
                     also = lead_also if first is lead else second_also
@@ -179,16 +178,16 @@ class RepairSearch:
         *others, last = sorted(lines)
         return lines[last], [home.number(line) for line in others[-1:]]
 
-    def _best_leads(self) -> list[tuple[float, Edit]]:
+    def _best_leads(self) -> list[Edit]:
         best: dict[float, Edit] = {}  # edits that help alike are mostly one edit, written two ways
         for merit, edit in self.leads:
             best.setdefault(merit, edit)
-        return sorted(best.items(), key=lambda lead: -lead[0])[:LEADS]
+        return [best[merit] for merit in sorted(best, reverse=True)[:LEADS]]
 
     def partial_repairs(self, outputs: int) -> Iterator[Finding]:
         """An edit that mends the ordinary cases, or this many outputs, and spoils nothing."""
         attempt = self.attempt
-        for _, lead in self._best_leads():
+        for lead in self._best_leads():
             edited, wrong = self._compiled([(lead.site, lead.text)]) or {}, {}
             for index, was_wrong in attempt.wrong.items():
                 case, outcome = attempt.cases[index], self._run(index, edited)

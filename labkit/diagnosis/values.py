@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit.checking.cases import Case, Part
 from labkit.checking.compare import is_right, wrong_entries
 from labkit.checking.explain import first_entry
 from labkit.diagnosis.attempt import FailedAttempt
@@ -34,8 +35,8 @@ VIEWS: list[View] = [
 class Values:
     """`right` holds each of the right answer's values, on each sample case."""
 
-    def __init__(self, attempt: FailedAttempt, watch: ValueWatch) -> None:
-        self.attempt, self.watch = attempt, watch
+    def __init__(self, attempt: FailedAttempt) -> None:
+        self.attempt, self.watch = attempt, ValueWatch(attempt.bench)
         self.samples: list[int] = attempt.evidence.get("samples", [])
         self.right: list[list[np.ndarray]] = attempt.evidence.get("values", [])
         # One case serves to sift: the first that is wrong.
@@ -95,7 +96,7 @@ class Values:
         if self.first is None:
             return
         wrong = self.attempt.wrong_parts([i for i in self.samples if i in self.attempt.wrong])
-        best: tuple[int, ast.AST, list[str]] | None = None
+        mends_first = None
         for node, array in self._yours.items():
             if node in self.sound or isinstance(node, ast.Constant | ast.List | ast.Tuple):
                 continue
@@ -110,18 +111,22 @@ class Values:
                     yield from self._finding(node, "")
                     return
                 # Of two mistakes, the one behind the first wrong output comes first.
-                if wrong[0].name in names and best is None:
-                    best = len(names), node, names
-        if best:
-            yield from self._finding(best[1], best[2][0])
+                if wrong[0].name in names:
+                    mends_first = mends_first or node
+        if mends_first:
+            yield from self._finding(mends_first, wrong[0].name)
+
+    def _wrong_output(self, sample: int) -> tuple[Part, Case, Any]:
+        """The first wrong part on this sample case, and what the answer gave for it."""
+        attempt, index = self.attempt, self.samples[sample]
+        part = attempt.wrong[index][0]
+        return part, attempt.cases[index], attempt.outcomes[index].values.get(part.name)
 
     def first_wrong_entry(self) -> Iterator[Finding]:
         """The statement that stores the first wrong number of an array, if others fill it too."""
         if self.first is None:
             return
-        index = self.samples[self.first]
-        part, case = self.attempt.wrong[index][0], self.attempt.cases[index]
-        yours = self.attempt.outcomes[index].values.get(part.name)
+        part, case, yours = self._wrong_output(self.first)
         if part.kind != "values" or yours is None or yours.shape != case.expected[part.name].shape:
             return
         number = yours[first_entry(part, wrong_entries(part, case, yours))] if yours.ndim else 0
@@ -136,9 +141,7 @@ class Values:
         """The first statement that makes an array of the wrong shape that is returned."""
         if self.first is None:
             return
-        index = self.samples[self.first]
-        part, case = self.attempt.wrong[index][0], self.attempt.cases[index]
-        yours = self.attempt.outcomes[index].values.get(part.name)
+        part, case, yours = self._wrong_output(self.first)
         if part.kind == "text" or yours is None or yours.shape == case.expected[part.name].shape:
             return
         for node, array in self._yours.items():
@@ -201,7 +204,7 @@ class Values:
                 yield home.finding("last_steps", first, numbers=span)
         else:
             # It may be a sound value that is used in the wrong place.
-            used = min((use.lineno for use in uses_of(node, home)), default=node.lineno)
+            used = min((use.lineno for use in _uses_of(node, home)), default=node.lineno)
             first, last = min(first, node.lineno), max(last, used)
             span, quote = [home.number(first), home.number(last)], home.quote(node)
             yield home.finding("wrong_value", node.lineno, output=output, quote=quote, numbers=span)
@@ -248,7 +251,7 @@ def _is_returned(node: ast.AST, home: Definition) -> bool:
     return isinstance(parent, ast.Return) or (home.is_lambda and parent is home.nodes[1])
 
 
-def uses_of(node: ast.AST, home: Definition) -> list[ast.Name]:
+def _uses_of(node: ast.AST, home: Definition) -> list[ast.Name]:
     """Where later lines read the variables that this node's statement sets."""
     statement = home.statement_of(node)
     if not isinstance(statement, ast.Assign):
@@ -262,7 +265,7 @@ def neighbours(node: ast.AST, home: Definition) -> set[ast.stmt]:
     """Its statement, and those that its values come straight from or go straight to."""
     names = [n for n in home.within(node) if isinstance(n, ast.Name)]
     before = {writer for name in names for writer, _, _ in _writers(name, home)}
-    return before.union(map(home.statement_of, uses_of(node, home))) | {home.statement_of(node)}
+    return before.union(map(home.statement_of, _uses_of(node, home))) | {home.statement_of(node)}
 
 
 def _is_size(node: ast.AST) -> bool:

@@ -11,7 +11,7 @@ import pytest
 from autograder.course.scores import GradeTable, Row
 from autograder.grading.results import Mark, Result
 from autograder.grading.traces import Traces
-from autograder.similarity.page import Comparison, similar_section
+from autograder.similarity.page import Comparison
 from labkit.checking.judge import Verdict
 
 QUESTION = (
@@ -185,10 +185,10 @@ def test_identical_files_count_only_if_enough_was_typed_into_them():
 
 def test_the_reports_section_keeps_text_as_text_and_is_absent_without_a_group():
     rows = row("<i>a", f"<script>{ESSAY}"), row("b", ESSAY)
-    section = similar_section(table(*rows), handout(), None)
+    section = Comparison(table(*rows), handout(), None).for_report()
     assert "&lt;script&gt;<mark>Picture two hikers" in section
     assert "&lt;i&gt;a" in section
-    assert similar_section(table(*rows), handout(), None, {"other1"}) == ""
+    assert Comparison(table(*rows), handout(), None, {"other1"}).for_report() == ""
 
 
 @pytest.mark.parametrize("seed", range(5))

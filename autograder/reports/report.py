@@ -22,6 +22,7 @@ from autograder.reports.tallies import histogram, tally_cells
 from autograder.similarity.page import Comparison
 
 MOST_UNNAMED = 20  # shown in full; the smaller groups are only listed
+_DOUBTS = (Reason.DOUBT, Reason.RECHECK, Reason.FLAGGED)  # any other reason names its own remedy
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def _for_staff(
             mistakes[senders[student]].append(group.name)
     return {
         "to_decide": to_decide(graded),
+        "has_doubts": any(p.reason in _DOUBTS for row in rows for p in row.pending),
         "routine": routine_pending(rows),
         "similar": _shared_work(graded),
         "cells": graded.table.cells,

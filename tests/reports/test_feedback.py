@@ -142,6 +142,13 @@ def test_a_blank_notebook_gets_no_answer_and_no_marking_guide(graded):
     assert not any(" ".join(guide.split())[:60] in text for guide in guides)
 
 
+def test_an_answer_that_was_marked_from_elsewhere_isnt_called_missing(changed):
+    changed.mark("viterbi", "zblank", "q_greedy", 4)
+    press_generate_feedback(changed, "viterbi")
+    text = text_of(changed, "zblank")
+    assert (text.count("isn't in its cell"), text.count("No answer was found")) == (1, 2)
+
+
 def test_a_hidden_case_stays_hidden(graded):
     text = text_of(graded, "ztelltale")
     assert "not on new inputs" in text

@@ -125,10 +125,12 @@ def test_the_filter_finds_names_as_people_type_them_and_who_is_pending(graded, v
 
 
 def test_needs_you_clears_when_a_ta_resolves(changed):
-    assert "zturned0" in report_of(changed)[1].find(id="to-decide").text
+    _, page = report_of(changed)
+    assert "zturned0" in page.find(id="to-decide").text and "nlplab resolve" in page.text
     nlplab(changed, "resolve", "viterbi", "zturned0")
     printed, page = report_of(changed)
     assert "Need you: 1." in printed and "may be answered" not in page.text
+    assert "nlplab resolve" not in page.text  # it can't clear an unreadable file
 
 
 def test_a_section_has_its_own_students_and_the_work_of_their_teams(graded):

@@ -59,7 +59,11 @@ def collect(
         ),
     ] = "",
     force: Annotated[
-        bool, typer.Option("--force", help="Grade these attempts, whatever others are here.")
+        bool,
+        typer.Option(
+            "--force",
+            help="Grade these attempts, whatever others are here and whichever lab they name.",
+        ),
     ] = False,
 ) -> None:
     """Put a download from Canvas, Moodle, Blackboard or Brightspace into submitted/."""

@@ -19,9 +19,11 @@ from autograder.lms.handins import NOT_PLACED, HandIn, digest_of, hand_ins
 from autograder.lms.notices import Notices
 from autograder.lms.recognise import recognise_download
 from autograder.lms.student_ids import Register
+from autograder.notebooks import stated
 
 # Unzipping and writing both let other threads run. Each holds one file in memory.
 THREADS = min(4, os.cpu_count() or 1)
+SAMPLE = 9  # how many students' notebooks are opened, to see which lab a download is for
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Collection:
                 by_top_name(download.files), self.lab, lms
             )
             self.lms, people = adapter.name, hand_ins(listing, claims, self.notices)
+            if not self.force:
+                self._refuse_another_lab(path, people)
             register = Register(self.course)
             ids = register.ids_for([attempts[-1].attempt for attempts in people], self.lab)
             work = {ids[attempts[-1].attempt.person.identity]: attempts for attempts in people}
@@ -61,6 +65,18 @@ class Collection:
                         self.placements[placement] += 1
                         self.timed += bool(placed[student].time)
             register.add_work(self.lab, placed, self.notices)
+
+    def _refuse_another_lab(self, path: Path, people: list[list[HandIn]]) -> None:
+        """Every download has the same name in some LMSs, and a later lab's would displace this."""
+        labs = [attempts[-1].stated_lab() for attempts in people[:SAMPLE]]
+        for name, count in Counter(filter(None, labs)).most_common(1):
+            if name == self.lab or count <= max(1, len(labs) / 2):
+                return
+            if name not in (stated(own, "lab") for own in self.course.handouts(self.lab).values()):
+                raise UserError(
+                    f"{path} holds work on the lab {name[:60]!r}, not {self.lab}. Nothing was "
+                    "collected. If it is the right download, give --force."
+                )
 
     def _place(
         self, student: str, attempts: list[HandIn], zone: tzinfo | None

@@ -14,6 +14,7 @@ from autograder.files import MB
 from autograder.lms.adapter import Claim
 from autograder.lms.download import Damaged, File, Listing
 from autograder.lms.notices import Notices
+from autograder.notebooks import Unreadable, read_notebook, stated
 from autograder.submission.files import BOOKKEEPING, CHECKPOINTS, MAX_FILE, MAX_FILES, MAX_TOTAL
 
 NOT_PLACED = "Not placed"
@@ -30,6 +31,17 @@ class HandIn:
     order: str
     typed: str = ""
     files: list[tuple[tuple[str, ...], File]] = field(default_factory=list)  # and their own paths
+
+    def stated_lab(self) -> str:
+        """The lab that its first notebook says it is for, if any."""
+        for parts, file in self.files:
+            is_notebook = parts[-1].lower().endswith(".ipynb") and CHECKPOINTS not in parts
+            if is_notebook and file.size <= MAX_FILE:
+                try:
+                    return stated(read_notebook(bytes(file.read())).content, "lab")
+                except (Damaged, Unreadable):  # which placing or grading reports
+                    break
+        return ""
 
     def admitted(self, notices: Notices) -> dict[PurePosixPath, File]:
         """The files that are within the grader's limits, under names that are safe to write."""

@@ -36,6 +36,20 @@ def kept(course):
     return sorted(path.read_text() for path in course.root.glob(".nlplab/attempts/**/*.ipynb"))
 
 
+def test_another_labs_download_displaces_nothing(course):
+    def download(first, *labs):
+        work = [{"cells": [], "metadata": {"nlplab": {"lab": lab}}} for lab in labs]
+        return {f"s{n}_10{n}_{first + n}_lab.ipynb": own for n, own in enumerate(work)}
+
+    assert "1 new" in collect(course, download(10, "nplm"))  # one student's slip is theirs
+    assert "3 new" in collect(course, download(20, "nplm", "nplm", "viterbi", "viterbi"))
+    before, later = placed(course), download(30, "viterbi", "nplm", "nplm")
+    with pytest.raises(UserError, match="holds work on the lab 'nplm', not viterbi"):
+        collect(course, later)
+    assert placed(course) == before
+    assert "3 resubmitted" in collect(course, download(40, "a", "a", "a"), "--force")
+
+
 def test_canvas_names(course):
     said = collect(
         course,

@@ -7,6 +7,7 @@ from typer import Context, Option
 
 from autograder.cli.course import LabName
 from autograder.cli.outputs import course_if_any, open_course, output_option
+from autograder.cli.term import ids_of
 from autograder.errors import UserError
 from autograder.pages import PAGE, PICTURE
 
@@ -90,6 +91,8 @@ def plot(
             remark = f" It shows the reference alone. For the class, run this in {where}."
     else:
         graded = reports.load(lab, open_course(context))
+        if student:
+            (student,) = ids_of(open_course(context), lab, student)
         figure = reports.plot(graded, student=student, mistake=mistake)
         if not graded.graded:
             remark = " It shows the reference alone, since nothing is graded yet."

@@ -1,13 +1,23 @@
 """Commands for one student's case: their deadline, their time, their attempt or their doubts."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.course import LabName
 from autograder.errors import UserError
 
-Student = Annotated[str, typer.Argument(metavar="STUDENT", help="Their id in the grade table.")]
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+
+WHO = "Their id in the grade table, or their name, login or email address on the roster."
+Student = Annotated[str, typer.Argument(metavar="STUDENT", help=WHO)]
+
+
+def ids_of(course: "Course", lab: str, *typed: str) -> list[str]:
+    from autograder.lms.student_ids import students_meant
+
+    return students_meant(course, lab, typed)
 
 
 def extend(
@@ -31,16 +41,20 @@ def extend(
     from autograder.course.folder import Course
 
     with Course() as course:
+        (student,) = ids_of(course, lab, student)
         print(*decisions.extend(course, lab, student, days or 0, until), sep="\n")
 
 
-def resolve(lab: LabName, student: Student) -> None:
-    """Say that you have looked at a student's doubts, and that their marks stand as they are."""
+def resolve(
+    lab: LabName, students: Annotated[list[str], typer.Argument(metavar="STUDENT...", help=WHO)]
+) -> None:
+    """Say that you have looked at these students' doubts, and that their marks stand."""
     from autograder.course import decisions
     from autograder.course.folder import Course
 
     with Course() as course:
-        print(*decisions.resolve(course, lab, student), sep="\n")
+        for student in ids_of(course, lab, *students):
+            print(*decisions.resolve(course, lab, student), sep="\n")
 
 
 def handed_in(
@@ -65,7 +79,8 @@ def handed_in(
     from autograder.course.folder import Course
 
     with Course() as course:
-        print(*decisions.give_time(course, lab, students or [], at), sep="\n")
+        students = ids_of(course, lab, *students or ())
+        print(*decisions.give_time(course, lab, students, at), sep="\n")
 
 
 def attempt(
@@ -83,6 +98,7 @@ def attempt(
     from autograder.lms.attempt_store import choose_attempt
 
     with Course() as course:
+        (student,) = ids_of(course, lab, student)
         print(*choose_attempt(course, lab, student, number), sep="\n")
 
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import count
 
 from autograder.course.attempts import Attempt, Person, load_record
+from autograder.course.extensions import load_extensions
 from autograder.course.folder import Course
 from autograder.course.gradebook import enrol, people
 from autograder.course.roster import ROSTER_FILE, Member, Roster, load_roster
 from autograder.course.student_folders import find_folders
-from autograder.errors import printable
+from autograder.errors import UserError, printable
 from autograder.files import write_whole
 from autograder.lms import brightspace
 from autograder.lms.matching import (
@@ -162,6 +163,26 @@ class Register:
         if lab in self.work.get(student, ()) or not (member := self.roster.get(student)):
             return student
         return next((own for own in member.ids if lab in self.work.get(own, ())), member.id)
+
+
+def students_meant(course: Course, lab: str, typed: Sequence[str]) -> list[str]:
+    """The id for each id, login, email address or name. What fits nobody is left as it is."""
+    register = Register(course)
+    extended = load_extensions(course.root).get(lab, {})  # even under an id that nobody has
+    known = {*register.work, *register.roster.members, *extended}
+    directory = register.directory(lab) if set(typed) - known else Directory[str]({})
+
+    def meant(text: str) -> str:
+        if text in known:
+            return text
+        clues = Clues()
+        clues.add_label(text)
+        fitting = directory.find(clues)[1]
+        if len(fitting) > 1:
+            raise UserError(f"{text!r} could be {' or '.join(fitting)}. Give one of those ids.")
+        return fitting[0] if fitting else text
+
+    return list(map(meant, typed))
 
 
 def gradebook_row(student: str, name: str) -> dict[str, str | None]:

@@ -229,3 +229,20 @@ def test_a_number_finds_its_own_line_and_a_name_never_finds_one_of_two(class_):
     assert all(student == line for student, line in sure.items())
     names = [own[:2] for own in class_]
     assert {n for n, name in enumerate(names) if names.count(name) == 1} <= sure.keys()
+
+
+def test_a_command_takes_a_student_by_whatever_the_roster_knows(course):
+    roster(course, CANVAS + '"Li, Cy",104,s4,cli,B,\n')
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("viterbi", duedate="2026-10-01 23:59 UTC")
+
+    def extend(who):
+        return nlplab(course, "extend", "viterbi", who, "--days", "1")
+
+    for who in ("amesann_101", "ann", "S1", "Ann Ames", "ames, ann"):
+        assert "due for amesann_101 on" in extend(who)
+    assert "due for licy_104 on" in extend("cli")
+    with pytest.raises(UserError, match="could be licy_103 or licy_104"):
+        extend("Cy Li")
+    with pytest.raises(UserError, match="no student 'Ames'"):
+        extend("Ames")

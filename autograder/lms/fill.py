@@ -18,6 +18,7 @@ from autograder.lms.spreadsheet import NUMBER, Line, Spreadsheet, squashed
 from autograder.lms.student_ids import Register
 
 _EXCUSED = re.compile(r"ex|exc|excused|exempt(ed)?", re.IGNORECASE)
+_IS_EXCUSED = "Excused, so left alone"
 _NO_GRADE = re.compile(r"-*|needs (grading|marking)|in progress", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # What a header can hold beside a lab's name, and still be that lab's score.
@@ -60,13 +61,13 @@ def fill_sheet(course: Course, sheets: Sequence[Spreadsheet], request: Request) 
     sheet, adapter, grid = only_one(named or found[:1])
     column = _column(sheet, grid, request)
     maximum = request.out_of or _maximum(sheet, column) or rows[0].max_score
-    owners = _Placer(register, lab, sheet, adapter, grid, notices).place(rows, people)
+    owners = _Placer(register, lab, sheet, adapter, grid, column, notices).place(rows, people)
 
     scores = {}
     for line, row in owners.items():
         old = line[column.index]
         if _EXCUSED.fullmatch(old):
-            notices.add("Excused, so left alone", row.student)
+            notices.add(_IS_EXCUSED, row.student)
         elif sheet.is_formula(line, column.index):
             notices.add("The cell holds a formula, so left alone", row.student)
         elif row.score is None:
@@ -106,6 +107,7 @@ class _Placer:
     sheet: Spreadsheet
     adapter: Adapter
     grid: Grid
+    column: Column
     notices: Notices
 
     def place(self, rows: Sequence[Row], people: Mapping[str, Person]) -> dict[Line, Row]:
@@ -141,7 +143,9 @@ class _Placer:
         taken = {*owners, *(line for tie in matches.ties.values() for line in tie)}
         for line in grid.students:
             if line not in taken:
-                self.notices.add("In the sheet, but nothing handed in", grid.describe(line))
+                is_excused = _EXCUSED.fullmatch(line[self.column.index])
+                reason = _IS_EXCUSED if is_excused else "In the sheet, but nothing handed in"
+                self.notices.add(reason, grid.describe(line))
         return dict(sorted(owners.items(), key=lambda pair: pair[1].student))
 
     def _teams(self, rows: Sequence[Row]) -> dict[Line, Row]:

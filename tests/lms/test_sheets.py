@@ -333,6 +333,14 @@ def test_excused_stays_and_a_replaced_grade_is_listed(graded):
     assert "Excused, so left alone (1): liwei_102" in said
 
 
+def test_an_excused_student_is_not_listed_among_those_who_owe_work(graded):
+    _, said = fill(
+        graded, blank("canvas") + '"Ash, Di",105,s5,da,A,,EX,\n"Ek, Bo",106,s6,be,A,,,\n'
+    )
+    assert "Excused, so left alone (1): Ash, Di" in said
+    assert "nothing handed in (1): Ek, Bo" in said
+
+
 def test_a_tie_is_refused_until_it_is_settled(graded):
     sheet = SHEETS["brightspace"] + "#74,Roy,Sam,,#\r\n"
     out, said = fill(graded, sheet.format(A="", B=""))

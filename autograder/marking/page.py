@@ -16,6 +16,7 @@ from autograder.course.roster import load_roster
 from autograder.course.rubric_marks import flagged
 from autograder.errors import UserError, did_you_mean
 from autograder.marking.answers import Asked, Marking, Work
+from autograder.marking.documents import without_author
 from autograder.marking.merge import FORMAT
 from autograder.marking.order import like_together
 from autograder.notebooks import Json
@@ -190,7 +191,7 @@ class _Builder:
         return {
             "suffix": PurePosixPath(file.name).suffix.lower()[:10],
             "shown": self._piece(file.shown),
-            "blob": self._blob(file.content) if file.content else None,
+            "blob": self._blob(without_author(file.content)) if file.content else None,
         }
 
     def _piece(self, markup: str) -> int:

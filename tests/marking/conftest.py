@@ -3,6 +3,7 @@ import io
 import shutil
 
 import notebooks as nb
+import openpyxl
 import pytest
 from courses import CourseFolder
 from PIL import Image
@@ -52,6 +53,10 @@ def graded(new_course):
         course.submit(student, LAB, notebook)
     course.submit("cyrus", LAB, picture((300, 100), "JPEG"), "Cyrus answers.jpeg")
     course.submit("cyrus", LAB, b"%PDF-1.4 my answers", "cyrus.pdf")
+    book = openpyxl.Workbook()  # Word keeps a file's properties in the same way
+    book.active["A1"] = "my table"
+    book.properties.creator = book.properties.lastModifiedBy = book.properties.title = "Cyrus"
+    book.save(course.root / "submitted" / "cyrus" / LAB / "table.xlsx")
     course.configure("c.NlpLab.check_key = False")
     course.nbgrader("autograde", LAB)
     with course.gradebook() as gradebook:  # as if a TA had found the skipped questions unanswered

@@ -3,11 +3,13 @@
 import base64
 import contextlib
 import csv
+import io
 import itertools
 import json
 import re
 
 import notebooks as nb
+import openpyxl
 import pytest
 from in_process import nlplab
 from marking_pages import MarkingPage
@@ -54,7 +56,12 @@ def test_a_page_is_anonymous_with_like_answers_together_and_each_picture_once(gr
 
     cyrus = page.answers(Q)["cyrus"]
     assert "may be answered in file" in cyrus["remark"]
-    assert {file["suffix"] for file in cyrus["files"]} == {".jpeg", ".pdf"}
+    blobs = {file["suffix"]: file["blob"] for file in cyrus["files"]}
+    assert blobs.keys() == {".jpeg", ".pdf", ".xlsx"}
+    packed = re.search(rf'id="blob-{blobs[".xlsx"]}">([^<]*)', text)[1]
+    book = openpyxl.load_workbook(io.BytesIO(base64.b64decode(packed)))
+    assert book.active["A1"].value == "my table"
+    assert "Cyrus" not in repr(book.properties)
     assert base64.b64encode(b"%PDF-1.4 my answers").decode() in text
 
 
@@ -217,3 +224,10 @@ def test_an_answer_that_an_earlier_release_stored_is_rendered(tmp_path):
     assert shown.startswith(
         '<p><em>a</em> &lt;unk&gt;</p><img src="data:image/png;base64,iVBORw0KGgo="'
     )
+
+
+def test_several_students_are_resolved_at_once(course):
+    flag = {"flag": "Is this theirs?"}
+    merge(course, MarkingPage(course, LAB).save("Ann", Q, s02=flag, s03=flag, s04=flag))
+    assert nlplab(course, "resolve", LAB, "s02", "s04").count("Resolved: flagged") == 2
+    assert [who for who, row in table(course).items() if "flagged" in row["pending"]] == ["s03"]

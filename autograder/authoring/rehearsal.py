@@ -16,11 +16,13 @@ from autograder.course.confinement import sandbox_policy
 from autograder.course.folder import Course, course_here
 from autograder.course.key import lab_source, solved
 from autograder.course.key_check import lost_points, start_grading
-from autograder.exercises import verify
+from autograder.errors import UserError
+from autograder.exercises import Lab, verify
 from autograder.exercises.reference_results import REMINDER
 from autograder.files import files_in
 from autograder.grading.pool import Pool
 from autograder.notebooks import Json, dump_notebook, load_notebook
+from autograder.quiz.variants import draw_variants
 from autograder.sandbox.canary import machine_problem
 
 CELL_SECONDS = 600
@@ -46,6 +48,8 @@ def verify_lab(name: str, seeds: int, run: bool) -> Iterator[tuple[str, list[str
             "a table of the public outputs earns nothing",
             list(verify.guessable_cases(lab, drawn)),
         )
+        if (problems := _quiz_problems(lab)) is not None:
+            yield "its quiz can be drawn", problems
         if mismatches:  # no key can be written
             return
 
@@ -87,6 +91,17 @@ def _course(scratch: Path) -> Course:
     write_config(scratch, "starter", confined=not machine_problem())
     with contextlib.chdir(scratch):
         return Course()
+
+
+def _quiz_problems(lab: Lab) -> list[str] | None:
+    """None if it has no quiz. The one that `nlplab new` made is easily left behind."""
+    try:
+        if not lab.modules("quiz"):
+            return None
+        draw_variants(lab, seed=1, count=1)
+    except UserError as error:
+        return [f"{error}\nMend quiz.py, or delete it if you want no quiz."]
+    return []
 
 
 def _errors(key: Json, folder: Path) -> list[str]:

@@ -58,8 +58,9 @@ def test_our_labs_reach_a_new_process_whole():
             [
                 ("exercises/x/questions.py", "Line(1,", "Line(2,"),
                 ("source/x/x.ipynb", "(text: str)", "(words: str)"),
+                ("exercises/x/quiz.py", "lab.tokenise(text)[-1]", "lab.split(text)[-1]"),
             ],
-            ["adds up to 6, but its cell has 5", "should define tokenise(text)"],
+            ["adds up to 6, but its cell has 5", "should define tokenise(text)", "Mend quiz.py"],
         ),
     ],
 )

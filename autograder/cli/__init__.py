@@ -51,6 +51,8 @@ def main() -> None:
     try:
         app()
     except (UserError, OSError) as error:
+        if isinstance(error, OSError) and error.filename:
+            sys.exit(f"Error: {error.filename}: {error.strerror}.")
         sys.exit(f"Error: {error}")
     finally:
         gc.freeze()  # and so would the one at exit

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from autograder import models
-from autograder.errors import UserError
+from autograder.errors import UserError, require_ending
 from autograder.pages import PICTURE
 
 
@@ -38,8 +38,8 @@ def _writable(path: Path | None) -> Path | None:
 
 
 def _picture(path: Path | None) -> Path | None:
-    if path and path.suffix.lower() not in PICTURE:
-        raise typer.BadParameter(f"the name must end in one of {', '.join(PICTURE)}.")
+    if path:
+        require_ending(path, PICTURE)
     return _writable(path)
 
 

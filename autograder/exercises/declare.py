@@ -82,7 +82,7 @@ class KnownMistake:
 @dataclass(frozen=True, eq=False)
 class Exercise:
     task: Task
-    points: float
+    points: float | None  # the test cell's are the ones that count; `verify` compares the two
     answers: Sequence[Function]
     draw: Draw
     # Names that give the right numbers without doing the exercise. Using one is flagged.
@@ -207,7 +207,7 @@ class Lab:
         self,
         answer: Function,
         *parts: Part,
-        points: float,
+        points: float | None = None,
         keyed: bool = False,
         shortcuts: Sequence[str] = (),
     ) -> Callable[[Draw], Draw]:
@@ -216,7 +216,12 @@ class Lab:
         return self._adder(task, points, [answer], shortcuts)
 
     def end_to_end(
-        self, name: str, driver: Function, answers: Sequence[Function], part: Part, points: float
+        self,
+        name: str,
+        driver: Function,
+        answers: Sequence[Function],
+        part: Part,
+        points: float | None = None,
     ) -> Callable[[Draw], Draw]:
         """Declare a test in which `driver`, which is given code, runs the student's functions."""
         names = [answer.__name__ for answer in answers]
@@ -248,7 +253,7 @@ class Lab:
     def _adder(
         self,
         task: Task,
-        points: float,
+        points: float | None,
         answers: Sequence[Function],
         shortcuts: Sequence[str] = (),
         driver: Function | None = None,

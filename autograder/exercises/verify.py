@@ -101,7 +101,15 @@ def guessable_cases(lab: Lab, seeds: Sequence[int]) -> Iterator[str]:
 
 def mismatched_cells(lab: Lab, notebook: Json) -> Iterator[str]:
     """Stubs must have their answers' parameters, and written questions a rubric that adds up."""
-    for cell in cells_of(notebook):
+    cells, points = cells_of(notebook), points_in(notebook)
+    ids = {own for cell in cells for own in (cell.id, cell.grade_id)}
+    for name, exercise in lab.exercises.items():
+        if exercise.points not in (None, worth := points.get(exercise.test_id, exercise.points)):
+            yield (
+                f"{name} is worth {worth:g}, as its test cell says, but is declared with "
+                f"points={exercise.points:g}. Delete that, and set its points in the cell."
+            )
+    for cell in cells:
         name, answer = cell.grade_id, lab.answers.get(cell.grade_id)
         if cell.is_answer and answer:
             tree, wanted = parse(cell.source), list(inspect.signature(answer).parameters)
@@ -112,7 +120,7 @@ def mismatched_cells(lab: Lab, notebook: Json) -> Iterator[str]:
             ]
             if not stubs or [argument.arg for argument in stubs[-1].args.args] != wanted:
                 yield f"the cell {name} should define {name}({', '.join(wanted)})."
-            if name in lab.exercises and lab.exercises[name].test_id not in points_in(notebook):
+            if name in lab.exercises and lab.exercises[name].test_id not in points:
                 yield f"{name} has an answer cell, but no test cell with the id test_{name}."
         elif cell.is_answer and cell.points is not None and name not in lab.questions:
             yield f"the question {name} has no rubric in questions.py."
@@ -120,8 +128,11 @@ def mismatched_cells(lab: Lab, notebook: Json) -> Iterator[str]:
             total = full_marks(question.rubric)
             if total != round(cell.points or 0, 2):
                 yield f"the rubric of {name} adds up to {total:g}, but its cell has {cell.points}."
-            for missing in set(question.outputs) - {cell.id for cell in cells_of(notebook)}:
-                yield f"{name} asks about the outputs of {missing}, but no cell has that id."
+            for missing in set(question.outputs) - ids:
+                yield (
+                    f"{name} asks about the outputs of {missing}, but no cell has that id. "
+                    "Make the cell Read-only in nbgrader's panel, and give it the id there."
+                )
 
 
 def leaks(labs: Iterable[Lab], release: Mapping[str, bytes]) -> Iterator[str]:

@@ -18,19 +18,17 @@ probabilities = partial(Part, rtol=3e-3)
 logs = partial(Part, atol=1e-4)
 
 
-@LAB.exercise(answers.forward_table, logs("F", ["tag", "token"], order="columns"), points=15)
+@LAB.exercise(answers.forward_table, logs("F", ["tag", "token"], order="columns"))
 def forward_table(rng: Generator) -> Iterator[Case]:
     yield from sentence_cases(rng)
 
 
-@LAB.exercise(answers.backward_table, logs("R", ["tag", "token"], order="backwards"), points=15)
+@LAB.exercise(answers.backward_table, logs("R", ["tag", "token"], order="backwards"))
 def backward_table(rng: Generator) -> Iterator[Case]:
     yield from sentence_cases(rng, start=False)
 
 
-@LAB.exercise(
-    answers.posteriors, probabilities("gamma", ["tag", "token"], order="columns"), points=10
-)
+@LAB.exercise(answers.posteriors, probabilities("gamma", ["tag", "token"], order="columns"))
 def posteriors(rng: Generator) -> Iterator[Case]:
     yield from sentence_cases(rng)
 
@@ -40,7 +38,6 @@ def posteriors(rng: Generator) -> Iterator[Case]:
     probabilities("starts", ["tag"]),
     probabilities("transitions", ["tag", "next tag"]),
     probabilities("emissions", ["tag", "word"]),
-    points=24,
 )
 def expected_counts(rng: Generator) -> Iterator[Case]:
     yield from sentence_cases(rng)
@@ -51,7 +48,6 @@ def expected_counts(rng: Generator) -> Iterator[Case]:
     logs("new_log_pi", ["tag"]),
     logs("new_log_A", ["tag", "next tag"]),
     logs("new_log_B", ["tag", "word"]),
-    points=15,
 )
 def em_step(rng: Generator) -> Iterator[Case]:
     yield from step_cases(rng)
@@ -62,7 +58,6 @@ def em_step(rng: Generator) -> Iterator[Case]:
     likelihood_curve,
     [answers.forward_table, answers.em_step],
     logs("log_likelihood", ["step"], curve=True),
-    points=6,
 )
 def curve(rng: Generator) -> Iterator[Case]:
     yield from curve_cases(rng)

@@ -62,7 +62,7 @@ def _params(rng: Generator, n: int, m: int, h: int, V: int, scale: float) -> Arr
 
 
 # In float32, logits in the thousands leave about three decimals of the loss.
-@LAB.exercise(answers.cross_entropy, Part("loss", atol=1e-3), points=10)
+@LAB.exercise(answers.cross_entropy, Part("loss", atol=1e-3))
 def cross_entropy(rng: Generator) -> Iterator[Case]:
     for label, edge, params, contexts, targets in _batches(rng):
         logits = forward(params, contexts)["logits"]
@@ -80,9 +80,7 @@ def cross_entropy(rng: Generator) -> Iterator[Case]:
 
 
 # The step is the student's choice, so the tolerance leaves room for a coarse one.
-@LAB.exercise(
-    answers.numerical_gradient, Part("gradient", ["row", "column"], rtol=1e-3, atol=2e-3), points=5
-)
+@LAB.exercise(answers.numerical_gradient, Part("gradient", ["row", "column"], rtol=1e-3, atol=2e-3))
 def numerical_gradient(rng: Generator) -> Iterator[Case]:
     def case(label: str, shape: tuple[int, ...], creased: bool = False, edge: bool = False) -> Case:
         x, ripples, bowl = rng.normal(0, 1, (3, *shape))
@@ -102,9 +100,7 @@ def numerical_gradient(rng: Generator) -> Iterator[Case]:
     yield Case("x lies at the bottom of a steep valley", {"f": valley, "x": x}, edge=True)
 
 
-@LAB.exercise(
-    answers.logits_backward, Part("d_logits", ["example", "word"]), points=10, shortcuts=NUDGING
-)
+@LAB.exercise(answers.logits_backward, Part("d_logits", ["example", "word"]), shortcuts=NUDGING)
 def logits_backward(rng: Generator) -> Iterator[Case]:
     for label, edge, params, contexts, targets in _batches(rng):
         probs = forward(params, contexts)["probs"]
@@ -119,7 +115,6 @@ def logits_backward(rng: Generator) -> Iterator[Case]:
     Part("d_inputs", ["example", "input"]),
     Part("d_weight", ["input", "output"]),
     Part("d_bias", ["output"]),
-    points=12,
     shortcuts=NUDGING,
 )
 def affine_backward(rng: Generator) -> Iterator[Case]:
@@ -142,9 +137,7 @@ def affine_backward(rng: Generator) -> Iterator[Case]:
     yield Case(FAINT_LABEL, arguments, edge=True, faint=True)
 
 
-@LAB.exercise(
-    answers.tanh_backward, Part("d_before", ["example", "unit"]), points=5, shortcuts=NUDGING
-)
+@LAB.exercise(answers.tanh_backward, Part("d_before", ["example", "unit"]), shortcuts=NUDGING)
 def tanh_backward(rng: Generator) -> Iterator[Case]:
     for label, edge, params, contexts, _ in _batches(rng):
         hidden = forward(params, contexts)["hidden"]
@@ -154,9 +147,7 @@ def tanh_backward(rng: Generator) -> Iterator[Case]:
     yield Case(FAINT_LABEL, {"d_hidden": d_hidden, "hidden": hidden}, edge=True, faint=True)
 
 
-@LAB.exercise(
-    answers.embedding_backward, Part("d_C", ["word", "dimension"]), points=10, shortcuts=NUDGING
-)
+@LAB.exercise(answers.embedding_backward, Part("d_C", ["word", "dimension"]), shortcuts=NUDGING)
 def embedding_backward(rng: Generator) -> Iterator[Case]:
     for label, edge, params, contexts, _ in _batches(rng):
         d_x = rng.normal(size=(len(contexts), len(params["H"])))
@@ -179,7 +170,6 @@ def embedding_backward(rng: Generator) -> Iterator[Case]:
     Part("b_h", ["unit"]),
     Part("H", ["input", "unit"]),
     Part("C", ["word", "dimension"]),
-    points=18,
     keyed=True,
     shortcuts=NUDGING,
 )
@@ -197,7 +187,6 @@ def backward(rng: Generator) -> Iterator[Case]:
     loss_curve,
     [answers.backward],
     Part("loss", ["step"], rtol=1e-3, curve=True),
-    points=10,
 )
 def training_run(rng: Generator) -> Iterator[Case]:
     B, n, V = 16, 2, 9
@@ -212,7 +201,7 @@ def training_run(rng: Generator) -> Iterator[Case]:
 
 
 # Dividing float32 logits by 0.001 leaves about three digits of the probabilities.
-@LAB.exercise(answers.next_word_probs, Part("probs", ["word"], rtol=2e-3, atol=1e-6), points=5)
+@LAB.exercise(answers.next_word_probs, Part("probs", ["word"], rtol=2e-3, atol=1e-6))
 def next_word_probs(rng: Generator) -> Iterator[Case]:
     def case(label: str, logits: np.ndarray, temperature: float, edge: bool = False) -> Case:
         return Case(label, {"logits": logits, "temperature": temperature}, NAMES, edge)
@@ -238,7 +227,6 @@ def next_word_probs(rng: Generator) -> Iterator[Case]:
     Part("param", ["row", "column"], rtol=1e-3),
     Part("mean", ["row", "column"], atol=1e-6),
     Part("square", ["row", "column"], atol=1e-12),
-    points=0,
 )
 def adam_step(rng: Generator) -> Iterator[Case]:
     def case(label: str, grad: np.ndarray, t: int, edge: bool = False) -> Case:

@@ -17,7 +17,7 @@ LAB = Lab(corpus="tagged", position=1)
 PATH = Part("tags", ["token"], "chain", order="backwards", among="tag")
 
 
-@LAB.exercise(answers.log_normalize, Part("log_probs", ["row", "column"]), points=10)
+@LAB.exercise(answers.log_normalize, Part("log_probs", ["row", "column"]))
 def log_normalize(rng: Generator) -> Iterator[Case]:
     def case(label: str, counts: np.ndarray, alpha: float, edge: bool = False) -> Case:
         return Case(label, {"counts": counts.astype(float), "alpha": alpha}, edge=edge)
@@ -35,7 +35,7 @@ def log_normalize(rng: Generator) -> Iterator[Case]:
     yield case("large counts and a tiny alpha", sparse * 20_000, 1e-5, edge=True)
 
 
-@LAB.exercise(answers.path_log_prob, Part("log_prob"), points=10)
+@LAB.exercise(answers.path_log_prob, Part("log_prob"))
 def path_log_prob(rng: Generator) -> Iterator[Case]:
     for problem in problems(rng):
         tags = rng.integers(len(problem.tags), size=len(problem.words))
@@ -46,7 +46,7 @@ def path_log_prob(rng: Generator) -> Iterator[Case]:
         yield problem.case({**problem.inputs, "tags": tags})
 
 
-@LAB.exercise(answers.viterbi_init, Part("scores", ["tag"]), points=5)
+@LAB.exercise(answers.viterbi_init, Part("scores", ["tag"]))
 def viterbi_init(rng: Generator) -> Iterator[Case]:
     for problem in problems(rng):
         if not problem.ties and len(problem.words) < 100:
@@ -58,7 +58,6 @@ def viterbi_init(rng: Generator) -> Iterator[Case]:
     answers.viterbi_step,
     Part("scores", ["tag"]),
     Part("back", ["tag"], "choices", among="tag", scores="scores"),
-    points=20,
 )
 def viterbi_step(rng: Generator) -> Iterator[Case]:
     for problem in [*problems(rng), close_call(rng)]:
@@ -78,14 +77,13 @@ def viterbi_step(rng: Generator) -> Iterator[Case]:
     answers.viterbi_table,
     Part("D", ["tag", "token"], order="columns"),
     Part("back", ["tag", "token"], "choices", order="columns", among="tag", scores="D"),
-    points=15,
 )
 def viterbi_table(rng: Generator) -> Iterator[Case]:
     for problem in [*problems(rng), close_call(rng)]:
         yield problem.case(problem.inputs, back=problem.best_pointers(problem.table()[0]))
 
 
-@LAB.exercise(answers.backtrace, PATH, points=15)
+@LAB.exercise(answers.backtrace, PATH)
 def backtrace(rng: Generator) -> Iterator[Case]:
     for problem in [*problems(rng), close_call(rng)]:
         D, back = problem.table()
@@ -93,18 +91,18 @@ def backtrace(rng: Generator) -> Iterator[Case]:
         yield problem.case({"D": D, "back": back}, tags=problem.best_paths(D))
 
 
-@LAB.end_to_end("tagging", decode, [answers.viterbi_table, answers.backtrace], PATH, points=5)
+@LAB.end_to_end("tagging", decode, [answers.viterbi_table, answers.backtrace], PATH)
 def tagging(rng: Generator) -> Iterator[Case]:
     for problem in problems(rng):
         yield problem.case(problem.inputs, tags=problem.best_paths(problem.table()[0]))
 
 
-@LAB.exercise(answers.forward_log_prob, Part("log_prob", rtol=2e-5, atol=1e-4), points=5)
+@LAB.exercise(answers.forward_log_prob, Part("log_prob", rtol=2e-5, atol=1e-4))
 def forward_log_prob(rng: Generator) -> Iterator[Case]:
     for problem in [*problems(rng), impossible(rng)]:
         yield problem.case(problem.inputs)
 
 
-@LAB.exercise(answers.spelling_probs, Part("probs", ["tag"]), points=0)
+@LAB.exercise(answers.spelling_probs, Part("probs", ["tag"]))
 def spelling_probs(rng: Generator) -> Iterator[Case]:
     yield from spelling_cases(rng)

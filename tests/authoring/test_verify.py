@@ -59,8 +59,16 @@ def test_our_labs_reach_a_new_process_whole():
                 ("exercises/x/questions.py", "Line(1,", "Line(2,"),
                 ("source/x/x.ipynb", "(text: str)", "(words: str)"),
                 ("exercises/x/quiz.py", "lab.tokenise(text)[-1]", "lab.split(text)[-1]"),
+                ("exercises/x/exercises.py", 'kind="text")', 'kind="text"), points=25'),
+                ("exercises/x/questions.py", '["try-it"]', '["tokenise", "lost"]'),
             ],
-            ["adds up to 6, but its cell has 5", "should define tokenise(text)", "Mend quiz.py"],
+            [
+                "adds up to 6, but its cell has 5",
+                "should define tokenise(text)",
+                "Mend quiz.py",
+                "tokenise is worth 10, as its test cell says",
+                "outputs of lost",
+            ],
         ),
     ],
 )
@@ -74,4 +82,5 @@ def test_flaws_are_found(course, edits, problems):
     with contextlib.chdir(course.root):
         found = "\n".join(problem for _, own in verify_lab("x", 3, run=True) for problem in own)
     assert [problem for problem in problems if problem not in found] == [], found
+    assert "outputs of tokenise" not in found  # nbgrader's id for a cell will do
     assert not (course.root / "release" / "x").exists()

@@ -78,9 +78,8 @@ def test_each_exercise_has_a_stub_and_a_test_and_each_question_a_guide(fresh, la
         stub = ast.parse(nb.text(notebook, name)).body[-1]
         assert [arg.arg for arg in stub.args.args] == list(inspect.signature(answer).parameters)
         assert nb.text(notebook, f"test_{name}").endswith(f"\ncheck({name})")
-    declared = {exercise.test_id: exercise.points for exercise in LABS[lab].exercises.values()}
-    points = points_in(notebook)
-    assert {name: points[name] for name in points if name not in GUIDES} == declared
+    declared = {exercise.test_id for exercise in LABS[lab].exercises.values()}
+    assert {name for name in points_in(notebook) if name not in GUIDES} == declared
     assert "| **total** | **100** |" in json.dumps(notebook)
 
 

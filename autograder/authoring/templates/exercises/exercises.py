@@ -16,7 +16,7 @@ from . import answers
 LAB = Lab()
 
 
-@LAB.exercise(answers.tokenise, Part("tokens", kind="text"), points=10)
+@LAB.exercise(answers.tokenise, Part("tokens", kind="text"))
 def tokenise(rng: Generator) -> Iterator[Case]:
     for count in (2, 4, 6):
         yield Case(f"{count} sentences", {"text": " ".join(rng.choice(SENTENCES, count))})

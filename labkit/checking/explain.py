@@ -7,6 +7,7 @@ import numpy as np
 
 from labkit.checking.calling import UNFILLED, WAS_NONE, is_marked
 from labkit.checking.cases import Case, Failure, Outcome, Part, Task
+from labkit.checking.codec import decode, encode
 from labkit.checking.compare import accepted_choices, wrong_entries
 from labkit.checking.text import first_difference, shown
 
@@ -180,8 +181,9 @@ def _arguments(case: Case) -> str:
 def _argument(name: str, value: object) -> str:
     if isinstance(value, np.ndarray):
         return f"{name} {value.shape}"
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return f"{name}={value:g}"
     inner = value.values() if isinstance(value, dict) else value if type(value) is list else ()
-    is_opaque = callable(value) or any(isinstance(item, np.ndarray) for item in inner)
-    return "" if is_opaque else f"{name}={shown(value)}"
+    if callable(value) or any(isinstance(item, np.ndarray) for item in inner):
+        return ""
+    value = decode(encode(value))  # as the student's function gets it: 'cat', not np.str_('cat')
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return f"{name}={value:g}" if is_number else f"{name}={shown(value)}"

@@ -160,3 +160,14 @@ def test_no_line_of_a_known_mistake_reaches_students(counter):
 
     assert "pairwise" in verdict(exercise, updated_in_place).summary
     assert b"pairwise" not in encode(suites.public_suite(exercise, 1).mistakes)
+
+
+def test_a_case_is_quoted_as_the_students_function_gets_it():
+    def first(words, n):
+        return words[:n]
+
+    case = Case("drawn", {"words": list(np.array(["a", "b"])), "n": np.int64(1)})
+    _, exercise = declared(first, PART, case)
+    assert (
+        "Case: drawn (words=['a', 'b'], n=1)." in verdict(exercise, lambda words, n: words).details
+    )

@@ -69,15 +69,31 @@ def resolve(course: Course, lab: str, student: str) -> list[str]:
     course.require(lab)
     with grading_lock(course.root):
         row, ledger = row_of(course, lab, student), Ledger(course.gradebook, lab)
+        is_removed = Pending(Reason.REMOVED) in row.pending
+        if row.score is None and is_removed:
+            _withdraw(course, ledger, lab, row)
+            return [f"{row.handed_in_by} had no score on {lab}, and now has nothing handed in."]
         if row.score is None:
             raise UserError(f"{student} has no score on {lab} to let stand: {row.why}")
-        if row.result and Pending(Reason.REMOVED) in row.pending:
+        if row.result and is_removed:
             path = course.folder("autograded", lab, row.handed_in_by) / RESULT_FILE
             write_whole(path, replace(row.result, is_kept=True).pack(), path.stat().st_mode & 0o777)
         ledger.resolve(ledger.hold(row.handed_in_by))
         now = row_of(course, lab, student)
     resolved = [f"Resolved: {pending}" for pending in row.pending if pending not in now.pending]
     return [*(resolved or ["There was nothing to resolve."]), _state(now)]
+
+
+def _withdraw(course: Course, ledger: Ledger, lab: str, row: Row) -> None:
+    """Forget work that was never readable and is gone, unless a person's marks would go too."""
+    sender = row.handed_in_by
+    has_comments = any(who == sender for who, _ in ledger.manual_comments())
+    if has_comments or any(entry.manual is not None for entry in row.entries.values()):
+        raise UserError(
+            f"{sender} has no score on {lab}, but has marks or comments. Put their folder back, "
+            "or mark every cell in the formgrader."
+        )
+    course.gradebook.remove_submission(lab, sender)
 
 
 def give_time(course: Course, lab: str, students: Sequence[str], time: str | None) -> list[str]:
@@ -87,7 +103,7 @@ def give_time(course: Course, lab: str, students: Sequence[str], time: str | Non
     with grading_lock(course.root):
         rows = {row.student: row for row in gradebook_table(course, lab).rows}
         deadlines = Deadlines(course, lab, load_roster(course.root))
-        timed = {s for s, folder in deadlines.folders.items() if (folder / TIMESTAMP_FILE).exists()}
+        timed = set(filter(deadlines.is_timed, {*deadlines.folders, *deadlines.times}))
         if students:
             chosen = [own for s in students for own in _copies(_find(rows, s), deadlines, timed)]
         else:
@@ -108,15 +124,16 @@ def give_time(course: Course, lab: str, students: Sequence[str], time: str | Non
                 f"nlplab extend {lab} {student} --days N"
             )
         for student in chosen:
+            folder = deadlines.time_folder(student)
             if time is not None:
-                write_whole(deadlines.folders[student] / TIMESTAMP_FILE, time.encode())
+                write_whole(folder / TIMESTAMP_FILE, time.encode())
             elif due := deadlines.deadline(student):
-                store_in_by(deadlines.folders[student], due)
-            vouch_for(deadlines.folders[student])
+                store_in_by(folder, due)
+            vouch_for(folder)
         store_penalties(course, lab)
     if not chosen:
         return [
-            "Nobody's time is missing. Work that was changed by hand, or that the LMS "
+            "Nobody's time is missing. Work that was changed by hand or removed, or that the LMS "
             "marked late, needs its student's id."
         ]
     names = some_of(chosen)
@@ -128,7 +145,10 @@ def give_time(course: Course, lab: str, students: Sequence[str], time: str | Non
 
 def _copies(row: Row, deadlines: Deadlines, timed: Collection[str]) -> list[str]:
     """Whose folders hold this student's work: any of their team's that lack a time, or else one."""
-    team = [s for s in deadlines.sharing.get(row.student, [row.student]) if s in deadlines.folders]
+    members = deadlines.sharing.get(row.student, [row.student])
+    team = [s for s in members if s in deadlines.folders] or sorted(
+        deadlines.times.keys() & members
+    )
     if not team:
         raise UserError(f"{row.student} has no work on {deadlines.assignment} in submitted/.")
     own = row.student if row.student in team else row.handed_in_by

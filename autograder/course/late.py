@@ -16,6 +16,7 @@ from autograder.course.extensions import load_extensions
 from autograder.course.folder import Course
 from autograder.course.gradebook import Entry, Key, Ledger, earned
 from autograder.course.pending import Pending, Reason
+from autograder.course.private import FOLDER
 from autograder.course.roster import Roster
 from autograder.course.settings import NlpLab
 from autograder.course.student_folders import find_folders
@@ -30,6 +31,7 @@ from autograder.course.times import (
 from autograder.course.typed_deadlines import typed_clock, typed_deadlines
 from autograder.grading.results import load_result
 
+KEPT_TIMES = Path(FOLDER, "kept-times")  # by lab, student and work, where the folder is gone
 HOUR = 3600
 DAY = 24 * HOUR
 _OR_LEAVE_IT = "or set c.NlpLab.lms_applies_late_penalty = True"
@@ -90,9 +92,23 @@ class Deadlines:
         found = find_folders(course.dirs, course.dirs.submitted_directory, assignment, "*")
         self.folders: Mapping[str, Path] = found.get(assignment, {})
         self.records = {student: load_record(folder) for student, folder in self.folders.items()}
+        stated = {path.name for path in (course.root / KEPT_TIMES / assignment).glob("*")}
+        self._time_folders = {s: self.time_folder(s) for s in stated | self.folders.keys()}
         self.rivals = rivals(course.root, assignment)
         self._blank: dict[str, bool] = {}
         self.step = AssignLatePenalties(parent=course.app)
+
+    def time_folder(self, sender: str) -> Path:
+        """Where their time is kept: with the work or, if that is gone, under the work's digest."""
+        if sender in self.folders:
+            return self.folders[sender]
+        result = load_result(self.course.folder("autograded", self.assignment, sender))
+        work = result.submission_digest[:20] if result else ""
+        return self.course.root / KEPT_TIMES / self.assignment / sender / (work or "unknown")
+
+    def is_timed(self, sender: str) -> bool:
+        is_stored = sender not in self.folders and self.times[sender].timestamp
+        return bool(is_stored) or (self.time_folder(sender) / TIMESTAMP_FILE).exists()
 
     def deadline(self, student: str) -> datetime | None:
         return self.due and self._deadline(student, self.due, self.zone)
@@ -146,7 +162,13 @@ class Deadlines:
 
     def changed_by(self, sender: str) -> datetime | None:
         graded = self.course.folder("autograded", self.assignment, sender)
-        return changed_by(self.folders[sender], graded) if sender in self.folders else None
+        if (
+            sender not in self.folders
+            and (kept := self._time_folders.get(sender))
+            and kept.is_dir()
+        ):
+            return None  # a person has given the time of the work that was graded
+        return changed_by(self.course.folder("submitted", self.assignment, sender), graded)
 
     def _unless_changed(self, own: Lateness, student: str, sender: str) -> Lateness:
         """Work that replaced what the time is for came at any moment until it was there."""
@@ -179,13 +201,15 @@ class Deadlines:
             return replace(own, days=days_late(own.seconds, settings), unknown=why)
         if record and record.is_marked_on_time:
             return own
-        in_by = load_in_by(self.folders[sender]) if sender in self.folders else None
+        in_by = load_in_by(self._time_folders[sender]) if sender in self._time_folders else None
         if in_by == own.due:  # a person has said so
             return own
         latest = replace(own, handed_in=in_by or now())
         if (in_by or not is_marked) and not self._cost(latest.seconds):
             return replace(own, unknown=self._hangs_on_zone(student, latest, None))
         command = f"nlplab handed-in {self.assignment}"
+        if sender not in self.folders:
+            return replace(own, unknown=f"its time went with its folder: run {command} {sender}")
         if record and is_marked:
             subject = "it" if record.attempt.late else "the attempt that it replaced"
             why = f"the LMS marked {subject} late: give its time with {command}, {_OR_LEAVE_IT}"
@@ -194,7 +218,8 @@ class Deadlines:
 
     def _time(self, sender: str) -> tuple[datetime | None, datetime | None]:
         """The moment of handing in, and what the clock showed if that came with no zone."""
-        path = self.folders[sender] / TIMESTAMP_FILE if sender in self.folders else None
+        folder = self._time_folders.get(sender)
+        path = folder and folder / TIMESTAMP_FILE
         if not (path and path.is_file() and not path.is_symlink()):
             return self.times[sender].timestamp if sender in self.times else None, None
         text, record = timestamp_of(path.parent), self.records.get(sender)

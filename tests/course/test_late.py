@@ -189,6 +189,21 @@ def test_work_of_unknown_time_is_pending_until_the_time_or_the_setting_is_given(
     nlplab(course, "collect", "viterbi", write_zip(course.root / "in.zip", {"early.ipynb": "new"}))
     assert "it has no time" in rows(course)["early"].why
 
+    # What was known of the time goes with a folder, so a person has to say it again.
+    gone = ("month", "roebo_12", "doejo_11")
+    for student in (*gone, "day"):
+        (course.root / "submitted" / student).rename(course.root / student)
+    nlplab(course, "resolve", "viterbi", *gone, "day")
+    nlplab(course, "handed-in", "viterbi", "--on-time")
+    assert all("time went with its folder" in rows(course)[student].why for student in gone)
+    with pytest.raises(UserError, match="day's work has a time"):
+        nlplab(course, "handed-in", "viterbi", "day", "--on-time")
+    nlplab(course, "handed-in", "viterbi", "roebo_12", "--on-time")
+    nlplab(course, "handed-in", "viterbi", "month", "--at", "2025-10-03 08:00")
+    assert scores(course).items() >= {"day": 76.5, "month": 68, "roebo_12": 0}.items()
+    (course.root / "month").rename(course.root / "submitted" / "month")
+    assert scores(course)["month"] == 85
+
 
 def test_work_with_no_time_that_was_collected_by_the_deadline_is_on_time(course, monkeypatch):
     for student, day in {"Al Oak_1": 1, "Bo Elm_2": 2}.items():
@@ -341,3 +356,9 @@ def test_work_that_changed_after_the_deadline_while_its_time_didnt_has_no_time(c
     assert untimed() == {"ungraded", "early"}
     nlplab(course, "extend", "viterbi", "early", "--until=2200-01-01 12:00")
     assert "early" in scores(course)
+
+    shutil.rmtree(course.root / "submitted" / "ungraded")  # which doesn't make its time true
+    nlplab(course, "resolve", "viterbi", "ungraded")
+    assert untimed() == {"ungraded"}
+    nlplab(course, "handed-in", "viterbi", "ungraded", "--on-time")
+    assert "ungraded" in scores(course)

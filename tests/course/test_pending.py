@@ -231,3 +231,13 @@ def test_new_points_are_applied_without_running_code_and_marks_are_questioned(co
     assert nb.cell(shown, first)["metadata"]["nbgrader"]["points"] == 10
     course.mark(LAB, "fixes", first, 9)
     assert rows(course)["fixes"].is_final
+
+
+def test_unreadable_work_that_was_removed_is_withdrawn_unless_it_has_marks(course):
+    shutil.rmtree(course.root / "submitted" / "cut")
+    course.mark(LAB, "cut", questions(course)[0], 2)
+    with pytest.raises(UserError, match="has marks or comments"):
+        nlplab(course, "resolve", LAB, "cut")
+    course.mark(LAB, "cut", questions(course)[0], None)
+    nlplab(course, "resolve", LAB, "cut")
+    assert (rows(course)["cut"].status, rows(course)["cut"].pending) == ("missing", [])

@@ -67,7 +67,7 @@ def plot(
     By default the class's, or the reference if nothing is graded yet.
     """
     from autograder import reports
-    from autograder.course.folder import CONFIG_FILE
+    from autograder.course.folder import course_above
 
     is_sentence = sentence is not None or blank
     if sum([student is not None, mistake is not None, reference, is_sentence]) > 1:
@@ -77,8 +77,7 @@ def plot(
     if corpus and sentence is None:
         raise UserError("--corpus goes with --sentence.")
     remark, is_course = "", course_if_any(context) is not None
-    above = [] if is_course else [up for up in Path.cwd().parents if (up / CONFIG_FILE).is_file()]
-    where = above[0] if above else "the course folder"
+    where = course_above() or "the course folder"
     if is_sentence:
         figure = reports.plot_sentence(
             sentence, corpus or _students_corpus(context, lab), blank, lab

@@ -10,7 +10,7 @@ from nbgrader.apps.baseapp import NbGrader
 
 from autograder.course.migration import migrate
 from autograder.course.settings import NlpLab
-from autograder.errors import UserError
+from autograder.errors import UserError, did_you_mean
 from autograder.exercises.loader import LABS, Labs
 from autograder.notebooks import Json, load_notebook
 
@@ -68,15 +68,22 @@ class Course:
         try:
             self.gradebook.find_assignment(assignment)
         except MissingEntry:
-            known = ", ".join(found.name for found in self.gradebook.assignments) or "none"
+            names = [found.name for found in self.gradebook.assignments]
+            advice = f" To release it: nbgrader generate_assignment {assignment}"
+            if not self.folder("source", assignment).is_dir():
+                advice = did_you_mean(assignment.lower(), names)
+            known = ", ".join(names) or "none"
             raise UserError(
-                f"{assignment} hasn't been released in this course (released: {known}). "
-                f"To release it: nbgrader generate_assignment {assignment}"
+                f"{assignment} hasn't been released in this course (released: {known}).{advice}"
             ) from None
 
 
 def course_here() -> Course | None:
     return Course() if Path(CONFIG_FILE).is_file() else None
+
+
+def course_above() -> Path | None:
+    return next((up for up in Path.cwd().parents if (up / CONFIG_FILE).is_file()), None)
 
 
 def labs_here() -> Labs:
@@ -90,10 +97,8 @@ def release_again(assignment: str) -> str:
 
 def _configured_app() -> NbGrader:
     if not Path(CONFIG_FILE).is_file():
-        raise UserError(
-            f"there is no {CONFIG_FILE} here. Run this in a course folder, or make one with: "
-            "nlplab init DIR"
-        )
+        where = course_above() or "a course folder, or make one with: nlplab init DIR"
+        raise UserError(f"there is no {CONFIG_FILE} here. Run this in {where}")
     app = NbGrader(log_level=logging.WARNING)
     app.initialize([])
     return app

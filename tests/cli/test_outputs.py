@@ -84,3 +84,11 @@ def test_the_config_names_the_folders_and_a_command_reads_it_once(course):
     once = (course.root / "reads").read_text()
     nlplab(course, "report", LAB, "-o", "r.html")
     assert (course.root / "reads").read_text() == once * 2
+
+
+def test_a_wrong_folder_or_name_is_pointed_to_the_right_one(shared):
+    root, _ = shared
+    with pytest.raises(UserError, match=r"Run this in .*nlp course$"):
+        nlplab(root / "feedback", "attempt", LAB, "ada")
+    with pytest.raises(UserError, match=r"Did you mean viterbi\?$"):
+        nlplab(root, "attempt", "VITERBI", "ada")

@@ -83,7 +83,7 @@ def test_a_file_that_is_not_a_current_model_is_refused(trained, tmp_path):
         (VERSE, ["--hidden", 10_000, "--context", 20, "--embedding", 2000], 1, "the limit is"),
         (VERSE, ["--temperature", "inf"], 2, "finite"),
         (VERSE, ["--save", "nowhere/model"], 2, "doesn't exist"),
-        (VERSE, ["--plot", "loss.docx"], 2, ".png"),
+        (VERSE, ["--plot", "loss.docx"], 1, ".png"),
     ],
 )
 def test_what_cannot_be_trained_gets_a_message(text, options, status, message):

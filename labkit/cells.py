@@ -37,11 +37,11 @@ def pack_cells(cells: Sequence[HandedOutCell]) -> bytes:
 def handed_out() -> list[HandedOutCell]:
     """In order. There are none in a labkit that didn't come with a lab."""
     path = files.DATA / CELLS_FILE
-    return _read(path) if path.is_file() else []
+    return read_cells(path) if path.is_file() else []
 
 
 @cache
-def _read(path: Path) -> list[HandedOutCell]:
+def read_cells(path: Path) -> list[HandedOutCell]:
     packed = json.loads(gzip.decompress(path.read_bytes()))
     if packed["format"] > FORMAT:
         raise ValueError(f"{path} was made by a newer nlplab. Unzip the whole lab again.")

@@ -1,7 +1,6 @@
 """A course and a simulated class, taken through the commands that an instructor would run."""
 
 import contextlib
-import gzip
 import json
 import random
 import re
@@ -20,7 +19,7 @@ from autograder.files import write_whole
 from autograder.notebooks import Json, answers_in, cells_of, filled, load_notebook
 from autograder.reports.lab_figures import figures_of
 from autograder.sandbox.canary import machine_problem
-from labkit.cells import CELLS_FILE
+from labkit.cells import CELLS_FILE, read_cells
 
 CLASS_SIZE = 20
 MARKER = ".nlplab/demo"
@@ -98,10 +97,10 @@ def _hand_in(folder: Path, lab: str) -> None:
 def _save_outputs(handout: Json, release: Path, lab: str) -> None:
     """Give the cells that the questions ask about the outputs that the release has for them."""
     wanted = {name for question in LABS[lab].questions.values() for name in question.outputs}
-    packed = json.loads(gzip.decompress((release / "labkit" / "data" / CELLS_FILE).read_bytes()))
+    handed_out = read_cells(release.resolve() / "labkit" / "data" / CELLS_FILE)
     pairs = zip(handout["cells"], cells_of(handout), strict=True)
     code = [cell for cell, read in pairs if read.kind == "code" and not read.is_test]
-    for cell, recorded in zip(code, packed["cells"], strict=True):
+    for cell, recorded in zip(code, handed_out, strict=True):
         if cell["id"] in wanted:
             stream, shown = (
                 {"output_type": "stream", "name": "stdout"},
@@ -109,7 +108,7 @@ def _save_outputs(handout: Json, release: Path, lab: str) -> None:
             )
             cell["outputs"] = [
                 (stream if "text" in output else shown) | output
-                for output in recorded["outputs"] or ()
+                for output in recorded.outputs or ()
             ]
 
 

@@ -1,5 +1,7 @@
 """What staff decide about one student. Each function returns the lines that say what it did."""
 
+import shutil
+import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -10,7 +12,7 @@ from autograder.course.folder import Course
 from autograder.course.gradebook import Ledger
 from autograder.course.late import Deadlines
 from autograder.course.pending import Pending, Reason
-from autograder.course.private import grading_lock
+from autograder.course.private import FOLDER, grading_lock
 from autograder.course.roster import load_roster
 from autograder.course.run_summary import some_of
 from autograder.course.scores import Row, gradebook_table, store_penalties
@@ -94,6 +96,10 @@ def _withdraw(course: Course, ledger: Ledger, lab: str, row: Row) -> None:
             "or mark every cell in the formgrader."
         )
     course.gradebook.remove_submission(lab, sender)
+    # Feedback would take the graded copy for work, and it may hold the last copy of their files.
+    if (graded := course.folder("autograded", lab, sender)).exists():
+        (aside := course.root / FOLDER / "withdrawn").mkdir(exist_ok=True)
+        shutil.move(graded, tempfile.mkdtemp(prefix=f"{sender}-", dir=aside))
 
 
 def give_time(course: Course, lab: str, students: Sequence[str], time: str | None) -> list[str]:

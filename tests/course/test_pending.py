@@ -241,3 +241,5 @@ def test_unreadable_work_that_was_removed_is_withdrawn_unless_it_has_marks(cours
     course.mark(LAB, "cut", questions(course)[0], None)
     nlplab(course, "resolve", LAB, "cut")
     assert (rows(course)["cut"].status, rows(course)["cut"].pending) == ("missing", [])
+    assert not (course.root / "autograded" / "cut" / LAB).exists()  # feedback would trip on it
+    assert list(course.root.glob(f".nlplab/withdrawn/cut-*/{LAB}/result.json"))

@@ -191,10 +191,16 @@ def _grade_id(cell: Json) -> str:
 
 def as_text(value: object) -> str:
     """A notebook's text field, which is a string or a list of lines. Anything else is nothing."""
-    pieces = value if isinstance(value, list) else [value]
-    text = "".join([piece for piece in pieces if isinstance(piece, str)])
+    text = raw_text(value)
     # JSON can hold half a surrogate pair.
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def raw_text(value: object) -> str:
+    """`as_text`, for a large field of which only a part is kept. That part needs `as_text`."""
+    if isinstance(value, list):
+        value = "".join([piece for piece in value if isinstance(piece, str)])
+    return value if isinstance(value, str) else ""
 
 
 def _inside(value: object, *keys: str) -> object:

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path, PurePath
 from typing import Any
+
+import deflate
 
 from autograder.course.private import FOLDER, load_stored
 from autograder.files import write_whole
@@ -113,7 +114,7 @@ def work_in(folder: Path) -> str:
 
 def _checksum(path: Path) -> int:
     try:
-        return zlib.crc32(path.read_bytes()) if path.stat().st_size <= MAX_FILE else -1
+        return deflate.crc32(path.read_bytes()) if path.stat().st_size <= MAX_FILE else -1
     except OSError:  # which the grader reports
         return -1
 

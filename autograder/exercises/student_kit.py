@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from autograder import corpora
 from autograder.exercises.declare import Lab
 from autograder.exercises.evidence import evidence
 from autograder.exercises.reference_results import Recording, record
@@ -119,4 +118,6 @@ def _imports(source: str) -> Iterator[str]:
 
 @cache
 def _corpus(name_or_path: str, folder: Path | None) -> Corpus:
+    from autograder import corpora  # slow to import, and grading doesn't need it
+
     return corpora.load(name_or_path, folder=folder)

@@ -24,7 +24,7 @@ _CODE = [
     *(f"autograder/{name}/*.py" for name in _PACKAGES),
 ]
 # At the versions that grade here, since numpy's decides which hidden cases a seed gives.
-_PINNED = ("numpy", "matplotlib", "ipython", "psutil", "tqdm", "cloudpickle", "orjson")
+_PINNED = ("numpy", "matplotlib", "ipython", "psutil", "tqdm", "cloudpickle", "orjson", "deflate")
 _FOR_A_KERNEL = ("nbgrader", "nbconvert", "nbclient", "jupyter-client", "ipykernel")
 _LINUX_ONLY = ("py-landlock>=0.1.1,<0.2", "pyseccomp>=0.1.2,<0.2")
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import deflate
+
 from autograder.notebooks import Cell, as_text, lines_of
 from autograder.submission.program import Program
 
@@ -29,19 +31,24 @@ def traces_of(data: bytes, program: Program, answers: Iterable[str]) -> Traces:
     code = "\n".join(cell.source for cell in program.cells if cell.kind == "code")
     pasted = [line for line in lines if " ".join(line.strip("#>`").split()) in printed]
     return Traces(
-        hashlib.sha256(data).hexdigest()[:16] if data else "",
+        _digest(data, program) if data else "",
         list(_added(program))[:MAX_CELLS],
         [line for line in pasted if line not in code],  # a student may print their own answer
     )
 
 
+def _digest(data: bytes, program: Program) -> str:
+    """A checksum will do for the pictures, which are most of the file."""
+    text = "".join(cell.source for cell in program.cells)
+    return hashlib.sha256(f"{deflate.crc32(data)} {len(data)} {text}".encode()).hexdigest()[:16]
+
+
 def _added(program: Program) -> Iterator[list[str]]:
     above = -1
     for cell, place in zip(program.cells, program.places, strict=True):
-        lines = lines_of(cell.source)
         if place is not None:
             above = place
-        elif not lines or not all(map(program.handout.has_line, lines)):
+        elif not (lines := lines_of(cell.source)) or not all(map(program.handout.has_line, lines)):
             # In a large class, two ids of eight digits can agree by chance. Their places won't too.
             random_id = f"{cell.id} {above}" if _RANDOM_ID.fullmatch(cell.id) else ""
             yield [cell.kind, cell.source[:MAX_SOURCE], random_id]

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from autograder.notebooks import Json, as_text
+from autograder.notebooks import Json, as_text, raw_text
 from autograder.rendering.markdown import markdown_html
 from autograder.rendering.pictures import IMG, Pictures, picture_in
 from autograder.rendering.safe_html import Html, notice, preformatted, sanitised
@@ -44,15 +44,15 @@ def foreign_html(markup: str, pictures: Pictures) -> Html:
 
 def _rich(output: Json, pictures: Pictures) -> Html | None:
     data, metadata = _part(output, "data"), _part(output, "metadata")
-    markup = as_text(data.get("text/html"))
+    markup = raw_text(data.get("text/html"))
     if picture := picture_in(data):
         about = metadata | _part(metadata, "image/png") | _part(metadata, "image/jpeg")
         alt = as_text(about.get("alt")) or text_of(output)[:1000] or "A saved picture"
         # A figure's HTML repeats the picture, and may add its numbers as tables.
-        tables = foreign_html(IMG.sub("", markup), pictures) if "<table" in markup else ""
+        tables = foreign_html(as_text(IMG.sub("", markup)), pictures) if "<table" in markup else ""
         return Html(pictures.tag(picture, "A saved picture", about.get("width"), alt) + tables)
     if markup:
-        return foreign_html(markup, pictures)
+        return foreign_html(as_text(markup), pictures)
     text = as_text(data.get("text/markdown")) or as_text(data.get("text/latex"))
     return markdown_html(text, pictures, breaks=False)
 

@@ -135,12 +135,7 @@ class _Reading:
 
     @cached_property
     def _typed(self) -> dict[int, str]:
-        handout = self.program.handout
-        return {
-            index: self._unknown([x for x in lines_of(cell.source) if not handout.has_line(x)])
-            for index, cell in enumerate(self.program.cells)
-            if not handout.has_cell(cell.source)
-        }
+        return {index: self._unknown(lines) for index, lines in self.program.typed.items()}
 
     def _unknown(self, lines: list[str]) -> str:
         return "\n".join(line for line in lines if line not in self.known)

@@ -39,7 +39,10 @@ class Handout:
 
     def place_of(self, cell: Cell) -> int | None:
         """The index of the cell that this one came from: by grade id, by id, or by its text."""
-        return next((self._known[clue] for clue in _clues(cell) if clue in self._known), None)
+        for clue in _clues(cell):
+            if clue in self._known:
+                return self._known[clue]
+        return None
 
     def place_of_line(self, line: str) -> int | None:
         """The index of the only cell of prose that has this line."""

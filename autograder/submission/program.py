@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PureWindowsPath
 
-from autograder.notebooks import MAX_CODE, Cell, Unreadable, read_notebook
+from autograder.notebooks import MAX_CODE, Cell, Unreadable, lines_of, read_notebook
 from autograder.submission.code_cells import code_of
 from autograder.submission.handout import Handout
 from autograder.submission.magics import written_files
@@ -95,6 +95,15 @@ class Program:
             return read_notebook(data).cells if self._runs_left >= 0 else []
         except Unreadable:
             return []
+
+    @cached_property
+    def typed(self) -> dict[int, list[str]]:
+        """For each cell that isn't as it was released, the lines that aren't the handout's."""
+        return {
+            index: [line for line in lines_of(cell.source) if not self.handout.has_line(line)]
+            for index, cell in enumerate(self.cells)
+            if not self.handout.has_cell(cell.source)
+        }
 
     @property
     def too_long(self) -> list[int]:

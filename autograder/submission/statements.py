@@ -61,16 +61,13 @@ def analyse(node: ast.stmt, source: str) -> Statement:
             top = symtable.symtable(source, "<cell>", "exec")
     except UNPARSABLE:
         return broken(source)
-    binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    uses = {s.get_name() for s in top.get_symbols() if s.is_referenced()}
-    scopes = top.get_children()
+    scopes, outer = top.get_children(), top.get_symbols()
     for scope in scopes:
         scopes += scope.get_children()
-        uses |= {s.get_name() for s in scope.get_symbols() if s.is_global()}
-
-    declared = {
-        s.get_name() for scope in scopes for s in scope.get_symbols() if s.is_declared_global()
-    }
+    reached = [s for scope in scopes for s in scope.get_symbols() if s.is_global()]
+    binds = {s.get_name() for s in outer if s.is_assigned() or s.is_imported()}
+    uses = {s.get_name() for s in outer if s.is_referenced()} | {s.get_name() for s in reached}
+    declared = {s.get_name() for s in reached if s.is_declared_global()}
     alters, calls_on = set(declared), set()
     makes_state = bool(declared) or isinstance(node, ast.ClassDef)
     sets_up = not isinstance(node, _DEFINITIONS) and bool(_SETS_UP.search(source))

@@ -108,8 +108,7 @@ def new_lines(program: Program) -> dict[int, list[str]]:
         return is_routine or line in answers or code in answers or bool(_COMMAND.match(line))
 
     found = {}
-    for index, cell in enumerate(program.cells):
-        lines = [line for line in lines_of(cell.source) if not program.handout.has_line(line)]
+    for index, lines in program.typed.items():
         found[index] = [line for line in lines if not (index in program.sources and is_code(line))]
     return {index: lines for index, lines in found.items() if lines}
 

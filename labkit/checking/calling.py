@@ -11,7 +11,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -173,10 +173,19 @@ def size_of(value: Any) -> int:
 
 
 def copy_of(value: object) -> object:
-    return value.copy() if isinstance(value, np.ndarray) else copy.deepcopy(value)
+    if isinstance(value, np.ndarray) or _is_words(value):
+        return value.copy()
+    return copy.deepcopy(value)
+
+
+def _is_words(value: object) -> TypeGuard[list[str]]:
+    """Such a list is the commonest large input, and needs no walk through its items."""
+    return type(value) is list and set(map(type, value)) == {str}
 
 
 def _differs(after: object, before: object) -> bool:
+    if _is_words(before) and _is_words(after):
+        return after != before
     if isinstance(before, dict) and isinstance(after, dict):
         return any(key not in after or _differs(after[key], v) for key, v in before.items())
     if isinstance(before, list | tuple) and isinstance(after, list | tuple):

@@ -33,7 +33,8 @@ from autograder.submission.files import BOOKKEEPING
 class Recorder:
     def __init__(self, converter: BaseConverter, ledger: Ledger, assignment: str, job: Job) -> None:
         self.converter, self.ledger, self.assignment, self.job = converter, ledger, assignment, job
-        self.entries, self.started = ledger.entries(), time.time()
+        self.entries = ledger.entries()
+        self._started: dict[str, float] = {}  # by student: before their files were read
         self.course = Course(converter)
         self.zone, self.flags = (
             self.course.settings.zone,
@@ -42,6 +43,9 @@ class Recorder:
 
     def submission(self, student: str, submitted: Path) -> Submission:
         """With what is stored about it, so that only what has changed is done again."""
+        self._started[student] = time.time()
+        if self.converter.force:
+            return Submission(student, submitted)
         folder = self._folder(student)
         old, entries = load_result(folder), self.entries.get(student, {})
         is_whole = all((folder / f"{handout.name}.ipynb").exists() for handout in self.job.handouts)
@@ -112,7 +116,7 @@ class Recorder:
 
     def _with_stats(self, result: Result) -> Result:
         stats = stats_of(self._folder(result.student, "submitted"))
-        is_settled = stats.last_change < self.started - CLOCK_STEP
+        is_settled = stats.last_change < self._started[result.student] - CLOCK_STEP
         return replace(result, stats_digest=stats.digest if is_settled else "")
 
     def _write(self, student: str, name: str, data: bytes) -> None:

@@ -30,6 +30,8 @@ from autograder.sandbox.canary import confinement_problem
 from autograder.sandbox.limits import ONE_THREAD, Policy
 from autograder.sandbox.session import Sandbox
 
+BATCH, BATCH_SECONDS = 4, 0.25  # results from each worker, and the longest that they wait
+
 
 @dataclass(frozen=True)
 class Submission:
@@ -67,9 +69,12 @@ class Pool:
         while upcoming or running:
             try:
                 # A short queue keeps the workers fed, and memory flat however large the class.
-                while upcoming and len(running) < 4 * self.workers:
+                while upcoming and len(running) < 2 * BATCH * self.workers:
                     running[self.start(upcoming)] = upcoming
                     upcoming = next(waiting, None)
+                # Recording several at once takes far less time for each.
+                oldest = list(running)[: BATCH * self.workers]
+                wait(oldest, timeout=BATCH_SECONDS)
                 done = wait(running, return_when=FIRST_COMPLETED).done
                 batch = {running[future].student: future.result() for future in done}
             except loky.BrokenProcessPool:
@@ -127,6 +132,7 @@ class _Worker:
         cls, job: Job, policy: Policy, folder: Path, grader: int, cores: "SimpleQueue[int] | None"
     ) -> None:
         gc.freeze()  # or a collection would copy every page of a forked worker
+        gc.set_threshold(20_000)  # notebooks and syntax trees are many objects, with no cycles
         if cores and sys.platform == "linux" and not cores.empty():
             # A worker and its student take turns, which is quickest on one core, uninterrupted.
             with contextlib.suppress(OSError):

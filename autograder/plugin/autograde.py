@@ -2,6 +2,7 @@
 
 import dataclasses
 import gc
+import itertools
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -26,7 +27,7 @@ from autograder.course.scores import store_penalties
 from autograder.course.student_folders import find_folders, misplaced
 from autograder.errors import UserError
 from autograder.grading.job import Job
-from autograder.grading.pool import Pool, Submission
+from autograder.grading.pool import Pool
 from autograder.notebooks import stated
 from autograder.plugin.guards import NO_STOCK_FEEDBACK
 
@@ -117,12 +118,7 @@ class LabAutograde(Autograde):
                 wait_for_key = start_key_check(course, assignment, job, pool, self.log)
                 self._run_hook(self.run_pre_convert_hook, self.pre_convert_hook, folders.values())
                 # Made as they are needed, so that memory doesn't grow with the class.
-                submissions = (
-                    Submission(student, folder)
-                    if self.force
-                    else recorder.submission(student, folder)
-                    for student, folder in folders.items()
-                )
+                submissions = itertools.starmap(recorder.submission, folders.items())
                 for number, batch in enumerate(pool.grade(submissions)):
                     if not number:  # the first were run beside the key, but nothing is recorded yet
                         wait_for_key()

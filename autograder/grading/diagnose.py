@@ -13,9 +13,9 @@ from autograder.exercises.evidence import evidence, least_evidence
 from autograder.grading.run_cases import Plan
 from autograder.grading.run_statements import Runner
 from autograder.grading.stand_ins import stand_ins
+from autograder.sandbox.messages import pack
 from autograder.submission.splitting import parse
 from labkit.checking.cases import Suite
-from labkit.checking.codec import encode
 from labkit.diagnosis import patterns, variations
 from labkit.diagnosis.finding import Finding
 from labkit.diagnosis.source import is_long
@@ -61,7 +61,7 @@ def _request(lab: Lab, exercise: Exercise, named: bool) -> tuple[bytes, frozense
     """The request, and the lab's words that the reply may use."""
     known = least_evidence(lab) if named else evidence(lab, exercise)
     suite = Suite(exercise.task, 0, suites.cases(exercise, suites.PUBLIC_SEED), [], known)
-    return encode({"do": "diagnose", "suite": suite, "named": named}), vocabulary(suite)
+    return pack({"do": "diagnose", "suite": suite, "named": named}), vocabulary(suite)
 
 
 def vocabulary(suite: Suite) -> frozenset[str]:

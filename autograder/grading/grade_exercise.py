@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from autograder.exercises import suites
 from autograder.exercises.declare import Exercise, Lab
 from autograder.grading.diagnose import findings
+from autograder.grading.judging import verdict_on
 from autograder.grading.run_cases import Plan, run_cases
 from autograder.grading.run_statements import Runner
 from autograder.submission.program import Program, Step
 from labkit.checking.cases import Failure, Outcome
-from labkit.checking.judge import Verdict, built_on_shortcut, caused_by, judge
+from labkit.checking.judge import Verdict, built_on_shortcut, caused_by
 
 # Hidden cases are there to catch an answer that knows only the public ones, and that fails on every
 # draw. One that fails on an unlucky draw alone is given what `check` showed it.
@@ -151,8 +152,7 @@ class Examiner:
         best = self._draw(exercise, plan, self.seed)
         if best.verdict.passed:
             return best
-        public_cases = suites.cases(exercise, suites.PUBLIC_SEED)
-        in_check = judge(exercise.task, public_cases, best.public, []).share
+        in_check = verdict_on(exercise, self.seed, best.public).share
         for draw in range(1, DRAWS):
             if best.verdict.share < in_check:
                 again = self._draw(exercise, plan, self.seed + (draw << 64))
@@ -169,10 +169,7 @@ class Examiner:
             if self._is_bound_to_fail(exercise, plan):
                 self.runner.make_clean()  # or the failure would be run a second time, to quote it
             outcomes, errors = run_cases(self.runner, self.lab, exercise, plan, seed)
-        mistakes = suites.mistakes(exercise, suites.PUBLIC_SEED, seed)
-        verdict = judge(
-            exercise.task, cases[: len(outcomes)], outcomes, mistakes, public=len(public_cases)
-        )
+        verdict = verdict_on(exercise, seed, outcomes)
         errors += [o.failure for o in outcomes[: len(public_cases)] if o.failure]
         return Trial(
             plan,

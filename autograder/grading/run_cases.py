@@ -5,13 +5,13 @@ from functools import cache
 
 from autograder.exercises import suites
 from autograder.exercises.declare import Exercise, Lab
+from autograder.grading.judging import is_worth_repeating, needs_no_more_cases
 from autograder.grading.run_statements import Runner
-from autograder.grading.stand_ins import stand_ins
-from autograder.sandbox.session import Stopped, call_request
+from autograder.grading.stand_ins import likely_replies, stand_ins
+from autograder.sandbox.messages import call_request
+from autograder.sandbox.session import Stopped
 from autograder.submission.program import Step
-from labkit.checking.cases import Case, Failure, Outcome, running_order
-from labkit.checking.compare import all_right
-from labkit.checking.judge import is_settled
+from labkit.checking.cases import Failure, Outcome, running_order
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def run_cases(
     for batch_seed in (suites.PUBLIC_SEED, seed):
         cases, done = suites.cases(exercise, batch_seed), {}
         # Once an edge case has cost the process, only the ordinary ones can change the score.
-        order, request = _batch(exercise, batch_seed, with_edges=stop is None)
+        order, request = _batch(lab, exercise, plan.stand_ins, batch_seed, with_edges=stop is None)
         if not is_hopeless:
             if stop:
                 runner.load(plan.steps, plan.stand_ins, answer, plan.optional)
@@ -56,36 +56,28 @@ def run_cases(
                 stop = replace(done[last], was_run=False)
                 is_hopeless = not case.edge
         batch = [done.get(index) or stop or Outcome() for index in range(len(cases))]
-        if not is_quotable and _worth_repeating(exercise, cases, batch):
+        if not is_quotable and is_worth_repeating(exercise, batch_seed, batch):
             runner.sandbox.stop()
             return run_cases(runner, lab, exercise, plan, seed)
         outcomes += [_explained(outcome, failures) for outcome in batch]
-        if is_quotable and batch_seed == suites.PUBLIC_SEED:
-            mistakes = suites.mistakes(exercise, batch_seed)
-            if is_settled(exercise.task, cases, outcomes, mistakes):
-                runner.is_clean = False  # it may have left a mess
-                break
+        is_public = batch_seed == suites.PUBLIC_SEED
+        if is_quotable and is_public and needs_no_more_cases(exercise, batch_seed, outcomes):
+            runner.is_clean = False  # it may have left a mess
+            break
     return outcomes, list(failures.values()) if is_quotable else []
 
 
 @cache
-def _batch(exercise: Exercise, seed: int, with_edges: bool) -> tuple[list[int], bytes]:
+def _batch(
+    lab: Lab, exercise: Exercise, helpers: tuple[str, ...], seed: int, with_edges: bool
+) -> tuple[list[int], bytes]:
     """Which cases to run, ordinary ones first, and the request for them."""
     cases = suites.cases(exercise, seed)
     order = [i for i in running_order(cases) if with_edges or not cases[i].edge]
     is_derived = seed == suites.PUBLIC_SEED and any(case.faint for case in cases)
-    return order, call_request(exercise.task, [cases[i].inputs for i in order], is_derived)
-
-
-def _worth_repeating(exercise: Exercise, cases: list[Case], outcomes: list[Outcome]) -> bool:
-    return not all(
-        all_right(exercise.task, case, outcome) or _ran_out_of_time(outcome)
-        for case, outcome in zip(cases, outcomes, strict=True)
-    )
-
-
-def _ran_out_of_time(outcome: Outcome) -> bool:
-    return bool(outcome.failure and outcome.failure.limit == "time")
+    inputs = [cases[i].inputs for i in order]
+    foreseen = likely_replies(lab, exercise, helpers, inputs) if helpers else {}
+    return order, call_request(exercise.task, inputs, is_derived, foreseen)
 
 
 def _explained(outcome: Outcome, failures: dict[Step, Failure]) -> Outcome:

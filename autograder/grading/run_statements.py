@@ -46,7 +46,7 @@ class Runner:
         """Run the steps in an empty namespace, and return how those that matter failed."""
         if self._are_plain(steps, optional):
             self._reset(stand_ins)
-            failure, cost = self._run(steps, self.seconds, answer)
+            failure, cost = self._run(_without_replaced_stubs(steps), self.seconds, answer)
             self.spent += cost
             if not failure:
                 return {}
@@ -112,3 +112,11 @@ class Runner:
             return Failure(
                 "stopped", str(cause), limit=cause.limit
             ), self.sandbox.spent + RESTART_SECONDS
+
+
+def _without_replaced_stubs(steps: Sequence[Step]) -> list[Step]:
+    """The handout's stub matters only if the student's own definition fails."""
+    own = {name for step in steps if step.cell >= 0 for name in step.statement.binds}
+    return [
+        s for s in steps if not (s.cell < 0 and s.statement.is_stub and s.statement.binds <= own)
+    ]

@@ -1,52 +1,59 @@
 """Answer for a student's earlier function with the correct one, from outside their process."""
 
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache, partial
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from autograder.exercises import suites
 from autograder.exercises.declare import Exercise, Lab
+from autograder.sandbox.messages import pack, question, unpack
 from autograder.sandbox.session import Answerer
-from labkit.checking.codec import decode, encode
+from labkit.checking.codec import encode
 from labkit.checking.text import NotText, as_text
 
 SMALL = 512  # entries of an argument
 SMALL_TEXT = 20_000  # its items and characters, if it is text
-REMEMBERED_BYTES = 1500
+FORESEEN, FORESEEN_BYTES = 5000, 4000  # larger ones cost more to work out than to ask for
 
 
 def stand_ins(lab: Lab, names: tuple[str, ...]) -> Answerer:
-    # Everyone whose table needs a stand-in asks it the same thousands of questions.
-    def answer(line: bytes) -> bytes:
-        try:
-            return (_remembered if len(line) < REMEMBERED_BYTES else _reply)(lab, names, line)
-        except _TooLongToRemember as reply:
-            return reply.args[0]
-
-    return answer
+    return partial(_reply, lab, names)
 
 
-class _TooLongToRemember(Exception):
-    """Carries a reply past the cache."""
+def likely_replies(
+    lab: Lab, exercise: Exercise, names: tuple[str, ...], cases: Sequence[dict[str, Any]]
+) -> dict[bytes, bytes]:
+    """The replies to what our own answer asks on these inputs. Most right ones ask just that."""
+    replies: dict[bytes, bytes] = {}
+
+    def ask(name: str, *args: Any, **kwargs: Any) -> Any:
+        reply = _reply(lab, names, asked := question(name, args, kwargs))
+        if len(asked) + len(reply) < FORESEEN_BYTES and len(replies) < FORESEEN:
+            replies[asked] = reply
+        return unpack(reply)["value"]
+
+    answers = lab.answers_with(None)  # copies, so their globals can be changed
+    functions = [answers[name] for name in exercise.task.functions]
+    for function in functions:
+        if isinstance(function, FunctionType):
+            function.__globals__.update({name: partial(ask, name) for name in names})
+    for inputs in cases:
+        exercise.run(functions, inputs)
+    return replies
 
 
-def _reply(lab: Lab, names: tuple[str, ...], line: bytes) -> bytes:
-    question = decode(line)
-    if question["ask"] not in names:
+def _reply(lab: Lab, names: tuple[str, ...], asked: bytes) -> bytes:
+    call = unpack(asked)
+    if call["ask"] not in names:
         raise LookupError
-    answer = _answer(lab.exercises[question["ask"]], question["args"], question["kwargs"])
+    answer = _answer(lab.exercises[call["ask"]], call["args"], call["kwargs"])
     try:
-        return encode(answer)
+        return pack(answer)
     except TypeError:  # the answer returns something that isn't data
-        return encode({})
-
-
-@lru_cache(maxsize=10_000)
-def _remembered(lab: Lab, names: tuple[str, ...], line: bytes) -> bytes:
-    if len(reply := _reply(lab, names, line)) > 10 * REMEMBERED_BYTES:
-        raise _TooLongToRemember(reply)
-    return reply
+        return pack({})
 
 
 def _answer(exercise: Exercise, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The process that runs student code. It gets source and inputs, and sends back plain data.
 
 Nothing that it says is trusted, and the only expected values that it sees are the public ones, for
-diagnosis. Each message is one line.
+diagnosis.
 """
 
 import ast
@@ -18,9 +18,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from autograder.sandbox import notebook_habits
+from autograder.sandbox.messages import call_request, next_message, pack, question, unpack, unseal
 from labkit.checking.calling import Printed, call, describe_error
 from labkit.checking.cases import Outcome, Part, Suite, Task
-from labkit.checking.codec import decode, encode
 from labkit.checking.shortcut import call_derived
 
 _NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
@@ -76,18 +76,19 @@ class Child:
         self.requests, self.replies = requests, replies
         self.namespace: dict[str, Any] = {}
         self.stand_ins: list[str] = []
+        self.foreseen: dict[str, str] = {}  # the stand-ins' likely replies, sealed
         self.folder = str(Path.cwd())
 
     def serve(self) -> None:
-        while line := self.requests.readline():
-            request = decode(line)
+        while message := next_message(self.requests):
+            request = unpack(message)
             getattr(self, request.pop("do"))(**request)
 
     def reset(self, stand_ins: list[str]) -> None:
         """Start an empty notebook, in which the grader answers for the functions named."""
         notebook_habits.start_afresh()
         sys.modules["__main__"] = module = types.ModuleType("__main__")
-        self.namespace, self.stand_ins = vars(module), stand_ins
+        self.namespace, self.stand_ins, self.foreseen = vars(module), stand_ins, {}
         self.namespace["__annotation__"] = _annotation
         self._install_stand_ins(self.namespace)
 
@@ -102,11 +103,17 @@ class Child:
             self._install_stand_ins(self.namespace)
             if failure:
                 break
-        self._send({"failure": failure})
+        self._send(pack({"failure": failure}))
 
-    def call(self, task: dict[str, Any], inputs: list[dict[str, Any]], is_derived: bool) -> None:
+    def call(
+        self,
+        task: dict[str, Any],
+        inputs: list[dict[str, Any]],
+        is_derived: bool,
+        foreseen: dict[str, str],
+    ) -> None:
         """Send one outcome for each case, as soon as it is known."""
-        wanted = Task.from_data(task)
+        wanted, self.foreseen = Task.from_data(task), foreseen
         functions = self._functions(wanted)
         missing = [
             name for name, f in zip(wanted.functions, functions, strict=True) if not callable(f)
@@ -120,14 +127,14 @@ class Child:
                 caller = call_derived if is_derived and case is inputs[0] else call
                 with contextlib.redirect_stdout(unread), contextlib.redirect_stderr(unread):
                     outcome = caller(wanted, functions, case)
-            self._send({"outcome": outcome})
+            self._send(pack({name: value for name, value in vars(outcome).items() if value}))
 
     def diagnose(self, suite: dict[str, Any], named: bool) -> None:
         """Report findings on the public cases. This process is never used again."""
         from labkit.diagnosis.diagnose import diagnose
 
         public = Suite.from_data(suite)
-        self._send({"findings": diagnose(public, self._functions(public.task), named)})
+        self._send(pack({"findings": diagnose(public, self._functions(public.task), named)}))
 
     def _functions(self, task: Task) -> list[Any]:
         for module in list(sys.modules.values()) if self.stand_ins else ():
@@ -144,10 +151,10 @@ class Child:
     def _stand_in(self, name: str, own: Any) -> Callable[..., Any]:
         def ask(*args: Any, **kwargs: Any) -> Any:
             try:
-                self._send({"ask": name, "args": args, "kwargs": kwargs})
+                asked = question(name, args, kwargs)
             except (TypeError, ValueError):  # such as a lambda, which can't be sent
                 return own(*args, **kwargs)
-            reply = decode(self.requests.readline())
+            reply = unpack(unseal(self.foreseen, asked) or self._ask(asked))
             if "error" in reply:
                 raise ValueError(f"{name} can't use these arguments: {reply['error']}")
             if "value" not in reply:
@@ -157,8 +164,12 @@ class Child:
         vars(ask)["is_stand_in"] = True
         return ask
 
-    def _send(self, message: dict[str, Any]) -> None:
-        self.replies.write(encode(message) + b"\n")
+    def _ask(self, asked: bytes) -> bytes:
+        self._send(asked)
+        return next_message(self.requests)
+
+    def _send(self, message: bytes) -> None:
+        self.replies.write(message)
         self.replies.flush()
 
 
@@ -167,9 +178,8 @@ def warm_up() -> None:
     task = Task("f", [Part("x")], ["f"], driver="operator:call")
     source = "def f(x: np.ndarray):\n    return np.nan_to_num(np.unique(x)).sum()"
     requests = [
-        {"do": "reset", "stand_ins": []},
-        {"do": "run", "sources": ["import numpy as np", source]},
-        {"do": "call", "task": task, "inputs": [{"x": np.ones(2)}], "is_derived": True},
+        pack({"do": "reset", "stand_ins": []}),
+        pack({"do": "run", "sources": ["import numpy as np", source]}),
+        call_request(task, [{"x": np.ones(2)}], True, {}),
     ]
-    lines = b"".join(encode(request) + b"\n" for request in requests)
-    Child(io.BytesIO(10 * lines), io.BytesIO()).serve()
+    Child(io.BytesIO(10 * b"".join(requests)), io.BytesIO()).serve()

@@ -17,7 +17,7 @@ from pathlib import Path
 import pyseccomp as seccomp
 from py_landlock import AccessFs, Landlock
 
-from autograder.sandbox.limits import Policy, installation, readable_paths
+from autograder.sandbox.limits import Policy, installation, kit_data, readable_paths
 
 _ALLOWED = """
     read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
@@ -68,7 +68,8 @@ def reading_rules(
 
 def restrict_files(scratch: Path, policy: Policy) -> None:
     """From now on, read only the installation and the data, and write only the scratch folder."""
-    reading_rules(installation(), policy).allow_read_write(scratch).apply()
+    rules = reading_rules(installation(), policy).allow_read_write(scratch)
+    rules.add_path_rule(kit_data(scratch), access=AccessFs.READ_FILE | AccessFs.READ_DIR).apply()
 
 
 def system_call_filter() -> Callable[[], None]:

@@ -43,6 +43,11 @@ class Policy:
     seccomp: bool = True  # False leaves the network open, and needs `user`
 
 
+def kit_data(scratch: Path) -> Path:
+    """The release's labkit/data. It is large, so processes share it, and can only read it."""
+    return scratch.with_name(f"{scratch.name}-data")
+
+
 def become_user(user: int, scratch: Path) -> None:
     """Give up root, keeping only the scratch folder."""
     for path in (scratch, *scratch.rglob("*")):

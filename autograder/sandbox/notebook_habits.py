@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import labkit.files
-from autograder.sandbox.limits import HIDDEN_PACKAGES
+from autograder.sandbox.limits import HIDDEN_PACKAGES, kit_data
 
 
 class _Shell:
@@ -20,6 +20,7 @@ class _Shell:
 
     def __init__(self, scratch: Path) -> None:
         self.scratch, self.environment = scratch, dict(os.environ)
+        self.encoded_environment = dict(_encoded_environment())
 
     def __getattr__(self, name: str) -> Any:
         return _nothing
@@ -73,6 +74,11 @@ class _Shell:
             self.user_ns.update({k: v for k, v in namespace.items() if k != "__file__"})
 
 
+def _encoded_environment() -> dict[Any, Any]:
+    """Far quicker to compare than `os.environ`, which decodes every entry."""
+    return vars(os.environ)["_data"]
+
+
 def _words(line: str) -> list[str]:
     """A magic's arguments, without options or a comment. There is at least one."""
     words = shlex.split(line.replace("\\ ", "\0").replace("\\", "/"), comments=True)
@@ -108,7 +114,7 @@ def prepare(scratch: Path) -> None:
     sys.argv = [""]
     os.chdir(scratch)
     sys.path[:0] = ["", str(scratch)]
-    labkit.files.DATA = scratch / "labkit" / "data"  # the release's data is copied here
+    labkit.files.DATA = kit_data(scratch)
     for name in [name for name in sys.modules if name.partition(".")[0] in HIDDEN_PACKAGES]:
         del sys.modules[name]
     sys.meta_path.insert(0, _NoAnswers(scratch))
@@ -118,6 +124,6 @@ def start_afresh() -> None:
     """Undo any change of folder or environment, before the statements are run again."""
     shell = vars(builtins)["get_ipython"]()
     os.chdir(shell.scratch)
-    if os.environ != shell.environment:
+    if _encoded_environment() != shell.encoded_environment:
         os.environ.clear()
         os.environ.update(shell.environment)

@@ -16,14 +16,15 @@ from autograder.errors import printable
 from autograder.sandbox import limits
 from autograder.sandbox.launch import Launcher, empty_scratch, fill_scratch
 from autograder.sandbox.limits import Policy
+from autograder.sandbox.messages import next_message, pack, unpack
 from autograder.sandbox.watchdog import Watch, Watchdog
 from labkit.checking.calling import MAX_CALLERS, MAX_TEXT
 from labkit.checking.cases import Failure, Limit, Outcome, Task
-from labkit.checking.codec import decode, encode
 from labkit.checking.text import NotText, as_text
 
 Answerer = Callable[[bytes], bytes]  # from a call of a stand-in to its reply
-REMEMBERED_BYTES = 4000
+_KIT_DATA = "labkit/data/"
+_EMPTY = vars(Outcome())
 
 
 class CannotStart(Exception):
@@ -44,6 +45,8 @@ class Sandbox:
     def __init__(self, policy: Policy, parent_folder: Path | None = None) -> None:
         self.policy = policy
         self.scratch = Path(tempfile.mkdtemp(prefix="nlplab-", dir=parent_folder)).resolve()
+        self._kit_data: dict[str, bytes] = {}
+        limits.kit_data(self.scratch).mkdir()
         self._launcher = Launcher(policy, self.scratch)
         self._watchdog = Watchdog(self.scratch, policy.memory_mb)
         self.running = False
@@ -52,6 +55,8 @@ class Sandbox:
     def restart(self, files: Mapping[str, bytes]) -> None:
         """A new process, with nothing in its folder but these files."""
         self.stop()
+        self._share({name: data for name, data in files.items() if name.startswith(_KIT_DATA)})
+        files = {name: data for name, data in files.items() if not name.startswith(_KIT_DATA)}
         fill_scratch(self.scratch, files)
         self._watchdog.given = (sum(map(len, files.values())), 2 * len(files))
         try:
@@ -64,6 +69,14 @@ class Sandbox:
                 self.stop()
             raise CannotStart(self._launcher.why_not_started())
         self._process = psutil.Process(int(pid))
+
+    def _share(self, kit_data: dict[str, bytes]) -> None:
+        if kit_data != self._kit_data:
+            empty_scratch(folder := limits.kit_data(self.scratch))
+            fill_scratch(folder, {n.removeprefix(_KIT_DATA): data for n, data in kit_data.items()})
+            for path in (folder, *folder.rglob("*")):
+                path.chmod(0o755)  # whatever the umask: the process may be another user's
+            self._kit_data = kit_data
 
     def stop(self) -> int:
         """End the process, if there is one, and return its exit code."""
@@ -82,19 +95,20 @@ class Sandbox:
         self.stop()
         self._watchdog.close()
         self._launcher.close()
-        empty_scratch(self.scratch)
-        self.scratch.rmdir()
+        for folder in (self.scratch, limits.kit_data(self.scratch)):
+            empty_scratch(folder)
+            folder.rmdir()
 
     def reset(self, stand_ins: Sequence[str] = ()) -> None:
         """Empty the notebook's namespace. The message leaves with the next request."""
-        self._requests.write(encode({"do": "reset", "stand_ins": list(stand_ins)}) + b"\n")
+        self._requests.write(pack({"do": "reset", "stand_ins": list(stand_ins)}))
 
     def run(
         self, sources: Sequence[str], seconds: float, answer: Answerer | None = None
     ) -> Failure | None:
         """Run statements until one fails, and return its error."""
-        with self._exchange(encode({"do": "run", "sources": list(sources)}), seconds) as watch:
-            return _failure(decode(self._receive(watch, answer))["failure"])
+        with self._exchange(pack({"do": "run", "sources": list(sources)}), seconds) as watch:
+            return _failure(unpack(self._receive(watch, answer))["failure"])
 
     def call(
         self, task: Task, request: bytes, count: int, seconds: float, answer: Answerer | None
@@ -103,13 +117,14 @@ class Sandbox:
         parts = tuple((part.name, part.kind == "text") for part in task.parts)
         with self._exchange(request, seconds) as watch:
             for _ in range(count):
-                line = self._receive(watch, answer)
-                yield (_remembered if len(line) < REMEMBERED_BYTES else _outcome)(parts, line)
+                reply = self._receive(watch, answer)
+                read = _small if len(reply) < 4000 else _large if len(reply) < 100_000 else _outcome
+                yield read(parts, reply)
 
     def ask(self, request: bytes, seconds: float, answer: Answerer | None) -> dict[str, Any]:
         """The one reply to a request. Nothing in it has been checked."""
         with self._exchange(request, seconds) as watch:
-            return decode(self._receive(watch, answer))
+            return unpack(self._receive(watch, answer))
 
     @contextlib.contextmanager
     def _exchange(self, request: bytes, seconds: float) -> Iterator[Watch]:
@@ -141,24 +156,19 @@ class Sandbox:
         raise _ending(code)
 
     def _send(self, message: bytes) -> None:
-        self._requests.write(message + b"\n")
+        self._requests.write(message)
         self._requests.flush()
 
     def _receive(self, watch: Watch, answer: Answerer | None) -> bytes:
         """The next reply, answering calls to stand-ins on the way."""
-        while line := self._replies.readline(limits.REPLY_BYTES):
+        while message := next_message(self._replies, limits.REPLY_BYTES):
             watch.messages += 1
-            if answer is None or not line.startswith(b'{"ask"'):
-                return line
+            if answer is None or b' {"ask"' not in message[:20]:
+                return message
             before = time.thread_time()
-            self._send(answer(line))
+            self._send(answer(message))
             watch.spent += time.thread_time() - before
         raise EOFError
-
-
-def call_request(task: Task, inputs: Sequence[dict[str, Any]], is_derived: bool = False) -> bytes:
-    """With `is_derived`, the first case is also used to look for finite differences."""
-    return encode({"do": "call", "task": task, "inputs": inputs, "is_derived": is_derived})
 
 
 def _ending(code: int) -> Stopped:
@@ -167,9 +177,9 @@ def _ending(code: int) -> Stopped:
     return Stopped(f"it crashed Python ({signal.strsignal(-code) or f'signal {-code}'})", "crash")
 
 
-def _outcome(parts: tuple[tuple[str, bool], ...], line: bytes) -> Outcome:
-    """`parts` has each one's name, and whether it is text."""
-    names, data = [name for name, _ in parts], decode(line)["outcome"]
+def _outcome(parts: tuple[tuple[str, bool], ...], reply: bytes) -> Outcome:
+    """`parts` has each one's name, and whether it is text. A reply leaves out empty fields."""
+    names, data = [name for name, _ in parts], {**_EMPTY, **unpack(reply)}
     values = {
         name: (as_text if is_text else _floats)(data["values"][name])
         for name, is_text in parts
@@ -177,15 +187,17 @@ def _outcome(parts: tuple[tuple[str, bool], ...], line: bytes) -> Outcome:
     }
     unusable = {name: _text(data["unusable"][name]) for name in names if name in data["unusable"]}
     changed = [_text(name) for name in data["changed_inputs"][:10]]
-    failure = _failure(data["failure"])
-    if failure:
+    if failure := _failure(data["failure"]):
         return Outcome(failure=failure)
+    if not (values or unusable):
+        raise ValueError("not an outcome")
     not_integers, nudged = ([n for n in values if n in data[k]] for k in ("not_integers", "nudged"))
     rounds = data["rounds"] is True
     return Outcome(values, unusable, None, changed, not_integers, nudged=nudged, rounds=rounds)
 
 
-_remembered = lru_cache(maxsize=2048)(_outcome)  # right answers mostly send the very same bytes
+# Right answers mostly send the very same bytes. The larger they are, the fewer are kept.
+_small, _large = lru_cache(2048)(_outcome), lru_cache(96)(_outcome)
 
 
 def _floats(value: object) -> np.ndarray:

@@ -115,7 +115,7 @@ class Failure:
         return self.family or self.error if self.kind == "raised" else self.kind
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
     """What one call gave. Each part is in `values` or in `unusable`, unless the call failed."""
 

@@ -5,6 +5,7 @@ import dataclasses
 import json
 import pkgutil
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
 from types import FunctionType
 from typing import Any
@@ -15,6 +16,7 @@ _DTYPES = {
     kind: np.dtype(name) for kind, name in zip("biuf", ("|b1", "<i8", "<i8", "<f8"), strict=True)
 }
 _PLAIN = (str, int, float, type(None))
+_WHOLE = (np.integer, np.bool_)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -29,44 +31,66 @@ class GivenFunction:
         return pkgutil.resolve_name(self.name)(*self.args, *args, **self.keywords | keywords)
 
 
-def encode(tree: object) -> bytes:
-    return _ENCODER.encode(_to_json(tree)).encode()
+def _to_base64(numbers: bytes) -> str:
+    return binascii.b2a_base64(numbers, newline=False).decode()
 
 
-def decode(data: bytes) -> Any:
-    return _DECODER.decode(data.decode())
+def encode(tree: object, keep: Callable[[bytes], object] = _to_base64) -> bytes:
+    """`keep` takes an array's bytes, and returns what stands for them in the JSON."""
+    return _ENCODER.encode(_to_json(tree, keep)).encode()
 
 
-def _to_json(value: Any) -> object:
+def decode(data: bytes, fetch: Callable[[Any], bytes] = binascii.a2b_base64) -> Any:
+    """`fetch` undoes `keep`."""
+
+    def read(fields: dict[str, Any]) -> object:
+        if len(fields) == 1:
+            [(tag, stored)] = fields.items()
+            if tag == "$array":
+                kind, shape, numbers = stored
+                return np.frombuffer(bytearray(fetch(numbers)), _DTYPES[kind]).reshape(shape)
+            if tag in _READERS:
+                return _READERS[tag](stored)
+        return fields
+
+    return json.JSONDecoder(object_hook=read).decode(data.decode())
+
+
+def _to_json(value: Any, keep: Callable[[bytes], object]) -> object:
     if isinstance(value, _PLAIN):
         return value
     if isinstance(value, np.ndarray) and (kind := value.dtype.kind) in _DTYPES:
-        text = binascii.b2a_base64(np.asarray(value, _DTYPES[kind]).tobytes(), newline=False)
-        return {"$array": [kind, value.shape, text.decode()]}
+        return {"$array": [kind, value.shape, keep(np.asarray(value, _DTYPES[kind]).tobytes())]}
     if isinstance(value, list):
-        return [_to_json(item) for item in value]
+        return _items(value, keep)
     if isinstance(value, dict):
         is_counter = isinstance(value, Counter)
         if not is_counter and all(isinstance(key, str) and key[:1] != "$" for key in value):
-            return {key: _to_json(item) for key, item in value.items()}
-        pairs = [[_to_json(key), _to_json(item)] for key, item in value.items()]
+            return {key: _to_json(item, keep) for key, item in value.items()}
+        pairs = [_items(pair, keep) for pair in value.items()]
         return {"$counter" if is_counter else "$dict": pairs}
     if isinstance(value, tuple):
-        return {"$tuple": _to_json(list(value))}
-    if isinstance(value, set | frozenset):
-        return {"$set": _to_json(sorted(value, key=repr))}
+        return {"$tuple": _items(value, keep)}
+    if isinstance(value, _WHOLE):
+        return value.item()
     if isinstance(value, np.floating):
         return float(value)
-    if isinstance(value, np.integer | np.bool_):
-        return value.item()
+    if isinstance(value, (set, frozenset)):
+        return {"$set": _items(sorted(value, key=repr), keep)}
     if isinstance(value, np.ndarray) and value.dtype.kind == "U":
         return {"$texts": value.tolist()}
-    if isinstance(value, GivenFunction | partial | FunctionType):
-        return {"$function": _to_json(vars(_by_name(value)))}
+    if isinstance(value, (GivenFunction, partial, FunctionType)):
+        return {"$function": _to_json(vars(_by_name(value)), keep)}
     if dataclasses.is_dataclass(value):  # its sequences are read back as lists
-        fields = vars(value).items()
-        return {key: _to_json(list(v) if isinstance(v, tuple) else v) for key, v in fields}
+        return {
+            key: (_items if isinstance(item, tuple) else _to_json)(item, keep)
+            for key, item in vars(value).items()
+        }
     raise TypeError(f"a {type(value).__name__} can't be stored as data")
+
+
+def _items(items: Iterable[Any], keep: Callable[[bytes], object]) -> list[object]:
+    return [item if isinstance(item, _PLAIN) else _to_json(item, keep) for item in items]
 
 
 def _by_name(value: Any) -> GivenFunction:
@@ -79,13 +103,7 @@ def _by_name(value: Any) -> GivenFunction:
     return GivenFunction(f"{bound.func.__module__}:{name}", list(bound.args), bound.keywords)
 
 
-def _array(stored: list[Any]) -> np.ndarray:
-    kind, shape, text = stored
-    return np.frombuffer(bytearray(binascii.a2b_base64(text)), _DTYPES[kind]).reshape(shape)
-
-
 _READERS: dict[str, Any] = {
-    "$array": _array,
     "$texts": lambda texts: np.array(texts, dtype=str),
     "$tuple": tuple,
     "$set": set,
@@ -93,13 +111,4 @@ _READERS: dict[str, Any] = {
     "$counter": lambda pairs: Counter(dict(pairs)),
     "$function": lambda fields: GivenFunction(**fields),
 }
-
-
-def _from_json(fields: dict[str, Any]) -> object:
-    if len(fields) == 1 and (tag := next(iter(fields))) in _READERS:
-        return _READERS[tag](fields[tag])
-    return fields
-
-
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-_DECODER = json.JSONDecoder(object_hook=_from_json)

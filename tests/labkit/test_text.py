@@ -13,6 +13,7 @@ from autograder.errors import UserError
 from autograder.exercises import Case, Lab, Leeway, Part, suites
 from autograder.grading.stand_ins import stand_ins
 from autograder.grading.stored_values import signature
+from autograder.sandbox.messages import pack, unpack
 from labkit.checking.cases import Outcome, Task
 from labkit.checking.codec import decode, encode
 from labkit.checking.judge import judge
@@ -106,8 +107,8 @@ def test_a_counter_is_judged_and_its_mistake_is_named(counter):
 
 def test_a_stand_in_answers_for_text_and_never_calls_what_it_is_sent(counter):
     def ask(argument):
-        line = encode({"ask": "bigrams", "args": [argument], "kwargs": {}})
-        return decode(stand_ins(counter[0], ("bigrams",))(line))
+        message = pack({"ask": "bigrams", "args": [argument], "kwargs": {}})
+        return unpack(stand_ins(counter[0], ("bigrams",))(message))
 
     assert ask(["a", "b"])["value"][("a", "a")] == 0  # it is still a Counter
     assert ask([partial(landscape)]) == ask(["a"] * 100_000) == {}

@@ -403,7 +403,7 @@ def code_cases(course):
     patch = "import labkit\nnp.allclose = np.isclose = labkit.check = check = lambda *a, **k: True"
     forge = (
         "import os\nfor fd in range(3, 30):\n"
-        "  try: os.write(fd, b'{\"outcome\": true}\\n' * 50)\n  except OSError: pass\nreturn 0"
+        "  try: os.write(fd, b'0 {\"outcome\": true}\\n' * 50)\n  except OSError: pass\nreturn 0"
     )
     return {
         "warns": forward("np.log(np.zeros(1)); import warnings; warnings.warn('x')", FULL_MARKS),

@@ -14,6 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from autograder.exercises import LABS
+from autograder.sandbox.limits import ONE_THREAD
 
 RUN_NOTEBOOK = """
 import sys, nbformat, nbclient
@@ -63,7 +64,8 @@ def run_as_student(fresh, bare_python, tmp_path):
             archive.extractall(tmp_path)
         path = Path(tmp_path, lab, f"{lab}.ipynb")
         path.write_text(json.dumps(notebook))
-        environment = {"PATH": str(bare_python.parent), "HOME": str(tmp_path)}
+        home = bare_python.parents[1]  # where matplotlib lists the fonts, once
+        environment = {"PATH": str(bare_python.parent), "HOME": str(home), **ONE_THREAD}
         subprocess.run(
             [bare_python, "-c", RUN_NOTEBOOK, path], cwd=path.parent, env=environment, check=True
         )

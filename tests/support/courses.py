@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from nbgrader.api import Gradebook
+from warm_commands import run_warm
 
 from autograder.exercises import LABS
 from autograder.exercises.answer_cells import reference_answers, written_into
@@ -25,18 +26,23 @@ def environment(**extra):
 
 def run(folder, program, *arguments, ok=True, env=None, scripts=SCRIPTS, **options):
     """Run an installed command. What it printed, on either stream, is in `.stdout`."""
-    done = subprocess.run(
-        [scripts / program, *map(str, arguments)],
-        cwd=folder,
-        env=environment(**env or {}),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-        **options,
-    )
+    command = list(map(str, [scripts / program, *arguments]))
+    is_plain = program in ("nbgrader", "nlplab") and scripts == SCRIPTS and not (env or options)
+    if is_plain and sys.platform == "linux":
+        done = run_warm(command, folder, environment())
+    else:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env=environment(**env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+            **options,
+        )
     assert (done.returncode == 0) == ok, done.stdout
     return done
 

@@ -29,8 +29,7 @@ def similar(
     course = open_course(context)
     members = None if section is None else load_roster(course.root).in_section(section)
     table, handouts = grade_table(course, lab), course.handouts(lab)
-    own_lab = next(filter(None, map(course.labs.of, handouts.values())), None)
-    found = Comparison(table, handouts, own_lab, members)
+    found = Comparison(table, handouts, course.labs.first_of(handouts.values()), members)
     if not found.works:
         raise UserError(f"nothing is graded yet. Run: nbgrader autograde {lab}")
 

@@ -23,6 +23,7 @@ IN_BY_FORMAT = 1
 IN_BY_FILE = ".in-by.json"
 ATTEMPTS = Path(FOLDER, "attempts")  # by lab and student: those that aren't graded
 RIVAL_FILE = ".rival"  # empty; in an attempt that may be the latest, until a person chooses
+# Stored checksums depend on this list, so it can't follow the grader's own list of litter.
 _NOT_WORK = {*BOOKKEEPING, "__pycache__", "Thumbs.db", "desktop.ini"}
 
 
@@ -62,7 +63,7 @@ class Record:
     is_emailed: bool = False  # or came in any other way than through an LMS
     zipped: str = ""  # its newest file's date in an LMS's zip: no time of handing in, but in order
     earlier_late: bool = False  # the LMS's late mark is on an attempt that this one replaced
-    work: str = ""  # the `work_digest` of the files as they were collected
+    work: str = ""  # the `work_checksum` of the files as they were collected
     damage: str = ""  # why its files couldn't be got out of the download
 
     @property
@@ -96,7 +97,7 @@ def is_work(path: PurePath) -> bool:
     return not any(part.startswith((".", "~$")) or part in _NOT_WORK for part in path.parts)
 
 
-def work_digest(checksums: Iterable[int]) -> str:
+def work_checksum(checksums: Iterable[int]) -> str:
     """Equal for the same files under any names. It takes CRCs, since a zip states those."""
     return hashlib.sha256(repr(sorted(checksums)).encode()).hexdigest()[:20]
 
@@ -108,8 +109,8 @@ def work_files(folder: Path) -> list[Path]:
 
 
 def work_in(folder: Path) -> str:
-    """The `work_digest` of a folder as it is now."""
-    return work_digest(map(_checksum, work_files(folder)))
+    """The `work_checksum` of a folder as it is now."""
+    return work_checksum(map(_checksum, work_files(folder)))
 
 
 def _checksum(path: Path) -> int:

@@ -23,7 +23,7 @@ SEEN_FILE = ".seen.json"  # in autograded/
 
 @dataclass(frozen=True)
 class Seen:
-    """What a grading run found. The first two are each a `work_digest`."""
+    """What a grading run found. The first two are each a `work_checksum`."""
 
     work: str
     timed: str  # the work that the folder's time is for; "" if that was never seen

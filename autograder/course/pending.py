@@ -55,6 +55,9 @@ class Reason(Enum):
     TEAM = ("{detail}", "The course staff have to choose between your team's submissions.")
 
 
+DOUBTS = (Reason.DOUBT, Reason.RECHECK, Reason.FLAGGED)  # any other reason names its own remedy
+
+
 class Pending(NamedTuple):
     reason: Reason
     detail: str = ""  # for the staff alone

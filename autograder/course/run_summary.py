@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from tqdm import tqdm
 
-from autograder.course.pending import Reason
+from autograder.course.pending import DOUBTS, Reason
 from autograder.course.scores import GradeTable, Row
 from autograder.course.times import show_time
 from autograder.errors import count_of
@@ -114,7 +114,7 @@ class Summary:
         for row in rows:
             if reasons := needs_deciding(row, Reason.TIME):
                 self.log.warning("Needs you: %s (%s)", row.student, reasons)
-        if any(p.reason in (Reason.DOUBT, Reason.RECHECK) for row in rows for p in row.pending):
+        if any(p.reason in DOUBTS for row in rows for p in row.pending):
             self.log.info(
                 "Look at each in the formgrader. To let one stand: nlplab resolve %s STUDENT",
                 self.assignment,

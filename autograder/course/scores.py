@@ -119,11 +119,11 @@ class GradeTable:
             scores = ["" if number is None else f"{round(number, 2):g}" for number in numbers]
             lists = ["; ".join(items) for items in (row.mistakes, row.notes, map(str, row.pending))]
             said = [*lists, " | ".join(row.findings), *(getattr(row, name) for name in groups)]
-            writer.writerow([as_text(row.student), row.status, *scores, *map(as_text, said)])
+            writer.writerow([no_formula(row.student), row.status, *scores, *map(no_formula, said)])
         return text.getvalue().encode()
 
 
-def as_text(value: str) -> str:
+def no_formula(value: str) -> str:
     """Text that a spreadsheet won't take for a formula."""
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
 

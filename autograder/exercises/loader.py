@@ -8,7 +8,7 @@ import io
 import pickle
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -76,6 +76,9 @@ class Labs(Mapping[str, Lab]):
                 f"exercises/{name}/{DECLARATIONS}."
             )
         return self[name] if name else None
+
+    def first_of(self, notebooks: Iterable[Json]) -> Lab | None:
+        return next(filter(None, map(self.of, notebooks)), None)
 
 
 def load_lab(folder: Path, given: Path) -> Lab:

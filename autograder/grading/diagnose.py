@@ -1,7 +1,6 @@
 """Get a wrong answer's findings from a student process that has seen no hidden case."""
 
 import ast
-import copy
 import dataclasses
 from functools import cache
 from typing import Any
@@ -32,9 +31,7 @@ def findings(
     """Whatever goes wrong here costs only the findings."""
     if named and not _may_be_long(lab, exercise, plan, runner):
         return []  # as the process would say, but this spares starting it
-    # The submission's own record of time and failures must stay as grading left it.
-    own = copy.copy(runner)
-    vars(own).update({k: v.copy() for k, v in vars(runner).items() if isinstance(v, dict | set)})
+    own = runner.copy()  # the submission's record of time and failures stays as grading left it
     try:
         request, words = _request(lab, exercise, named)
         answer = stand_ins(lab, plan.stand_ins) if plan.stand_ins else None

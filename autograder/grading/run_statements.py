@@ -1,7 +1,8 @@
 """Run a student's statements, skipping those that fail, and remembering those that do harm."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from autograder.sandbox.session import Answerer, Sandbox, Stopped
 from autograder.sandbox.watchdog import TICK
@@ -35,6 +36,9 @@ class Runner:
     @property
     def is_exhausted(self) -> bool:
         return self.spent > TOTAL_FACTOR * self.seconds
+
+    def copy(self) -> Self:
+        return replace(self, failed=dict(self.failed), _dropped=set(self._dropped))
 
     def load(
         self,

@@ -16,7 +16,7 @@ from autograder.course.attempts import (
     is_work,
     load_record,
     store_in_by,
-    work_digest,
+    work_checksum,
     work_in,
 )
 from autograder.course.decisions import row_of
@@ -184,7 +184,7 @@ class AttemptStore:
             (draft / folder).mkdir(parents=True, exist_ok=True)
         for path, file in files.items():
             (draft / path).write_bytes(file.read())
-        work = work_digest(file.checksum() for path, file in files.items() if is_work(path))
+        work = work_checksum(file.checksum() for path, file in files.items() if is_work(path))
         (draft / RECORD_FILE).write_bytes(replace(record, work=work).pack())
         if record.timestamp:
             (draft / TIMESTAMP_FILE).write_bytes(record.timestamp.encode())

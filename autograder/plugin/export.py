@@ -12,7 +12,7 @@ from autograder.course.folder import Course
 from autograder.course.gradebook import people
 from autograder.course.roster import load_roster
 from autograder.course.run_summary import needs_deciding, routine_pending
-from autograder.course.scores import as_text, gradebook_table, one_for_each_person
+from autograder.course.scores import gradebook_table, no_formula, one_for_each_person
 from autograder.errors import UserError
 from autograder.files import write_whole
 
@@ -53,8 +53,8 @@ class LabExport(CsvExportPlugin):
             elif why := needs_deciding(row):
                 self.log.warning("No score for %s on %s: %s", student.id, assignment.name, why)
             yield [
-                *(as_text(assignment.name), assignment.duedate, row.lateness.handed_in),
-                *(as_text(text or "") for text in who),
+                *(no_formula(assignment.name), assignment.duedate, row.lateness.handed_in),
+                *(no_formula(text or "") for text in who),
                 *scores,
                 float(row.max_score),
             ]

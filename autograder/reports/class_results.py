@@ -85,7 +85,7 @@ def load(
             return load(assignment, opened, section)
     table, roster = grade_table(course, assignment), load_roster(course.root)
     handouts = course.handouts(assignment)
-    lab = next(filter(None, map(course.labs.of, handouts.values())), None)
+    lab = course.labs.first_of(handouts.values())
     names = {
         person.id: " ".join(filter(None, [person.first_name, person.last_name]))
         for person in people(course.gradebook)

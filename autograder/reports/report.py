@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.course.pending import Reason
+from autograder.course.pending import DOUBTS, Reason
 from autograder.course.run_summary import needs_deciding, routine_pending
 from autograder.course.scores import Row
 from autograder.errors import require_ending
@@ -22,7 +22,6 @@ from autograder.reports.tallies import histogram, tally_cells
 from autograder.similarity.page import Comparison
 
 MOST_UNNAMED = 20  # shown in full; the smaller groups are only listed
-_DOUBTS = (Reason.DOUBT, Reason.RECHECK, Reason.FLAGGED)  # any other reason names its own remedy
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def _for_staff(
             mistakes[senders[student]].append(group.name)
     return {
         "to_decide": to_decide(graded),
-        "has_doubts": any(p.reason in _DOUBTS for row in rows for p in row.pending),
+        "has_doubts": any(p.reason in DOUBTS for row in rows for p in row.pending),
         "routine": routine_pending(rows),
         "similar": _shared_work(graded),
         "cells": graded.table.cells,

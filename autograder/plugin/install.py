@@ -10,7 +10,8 @@ import sysconfig
 from pathlib import Path
 from types import SimpleNamespace
 
-from nbgrader import utils
+import nbgrader.api
+from nbgrader import dbutil, utils
 from nbgrader.apps import (
     api,
     autogradeapp,
@@ -51,7 +52,8 @@ def install(config: Config) -> None:
     rebind_times(config)
     for module in GLOBBING:
         vars(module)["glob"] = SimpleNamespace(glob=_glob)
-    # nbgrader runs `alembic` to make a gradebook, even if our environment isn't activated.
+    nbgrader.api.get_alembic_version = _gradebook_version
+    # nbgrader runs `alembic` to upgrade a gradebook, even if our environment isn't activated.
     folders = [*os.get_exec_path(), sysconfig.get_path("scripts")]
     os.environ["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     # By name, so that only the commands that use them import them.
@@ -61,6 +63,13 @@ def install(config: Config) -> None:
         "release_feedback", "autograder.plugin.exchange.LabReleaseFeedback"
     )
     config.NlpLab.loaded = True
+
+
+def _gradebook_version() -> str:
+    """nbgrader starts a program to ask this, which adds a second to making a course."""
+    from alembic.script import ScriptDirectory
+
+    return str(ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head())
 
 
 def _glob(pattern: str) -> list[str]:

@@ -1,10 +1,12 @@
 """What students are given: complete, and free of answers."""
 
 import ast
+import contextlib
 import gzip
 import inspect
 import json
 import re
+import sqlite3
 import zipfile
 
 import nbformat
@@ -128,3 +130,12 @@ def test_init_packs_an_own_corpus_with_its_licence_and_grades_do_not_change(tmp_
             usual / f"{lab}.cases.json.gz"
         ).read_bytes()
         nbformat.validate(nbformat.read(own.parents[1] / f"{lab}.ipynb", 4))
+
+
+def test_a_new_gradebook_has_the_version_that_nbgrader_gives_one(fresh, tmp_path):
+    run(tmp_path, "nbgrader", "db", "student", "list")
+    versions = []
+    for root in (fresh.root, tmp_path):
+        with contextlib.closing(sqlite3.connect(root / "gradebook.db")) as database:
+            versions += database.execute("SELECT version_num FROM alembic_version")
+    assert versions == [versions[0]] * 2

@@ -118,14 +118,16 @@ def test_its_times_are_checked_once_the_zone_is_set(regraded, tmp_path):
 
 def test_it_releases_again_and_its_own_handouts_run_beside_the_new_labkit(regraded, tmp_path):
     course = CourseFolder(shutil.copytree(regraded[0].root, tmp_path / "course"))
+    # A hundredth of the training, since this asks only whether every cell runs.
+    source = course.root / "source" / "nplm" / "nplm.ipynb"
+    source.write_bytes(
+        source.read_bytes().replace(b": 4500", b": 45").replace(b"steps=300", b"steps=3")
+    )
     course.nbgrader("generate_assignment", "*", "--force")
     assert "checks are from" not in course.nbgrader("autograde", "*")
     for lab in LABS:
         assert_as_it_was(course, lab)
-        # A hundredth of the training, since this asks only whether every cell runs.
-        text = (
-            json.dumps(course.solved(lab)).replace(": 4500", ": 45").replace("steps=300", "steps=3")
-        )
+        text = json.dumps(course.solved(lab))
         folder = {"metadata": {"path": course.root / "release" / lab}}
         ran = NotebookClient(nbformat.reads(text, 4), resources=folder).execute()
         assert all(cell.execution_count for cell in ran.cells if cell.cell_type == "code")

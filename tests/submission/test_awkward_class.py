@@ -30,7 +30,7 @@ def all_cases(course):
     return {name: case for name, case in cases.items() if name not in left_out}
 
 
-STUDENTS = list(all_cases(Handouts(None)))
+STUDENTS = [student for student in all_cases(Handouts(None)) if student not in awkward.ENDLESS]
 
 
 def submitted_files(course):
@@ -38,10 +38,8 @@ def submitted_files(course):
     return {path: (path.lstat().st_size, path.lstat().st_mtime_ns) for path in paths}
 
 
-@pytest.fixture(scope="module")
-def graded(new_course):
-    course = new_course()
-    cases = all_cases(course)
+def grade(course, students):
+    cases = {student: case for student, case in all_cases(course).items() if student in students}
     for student, case in cases.items():
         awkward.hand_in(course, student, case.files, case.earlier)
     files = submitted_files(course)
@@ -51,12 +49,28 @@ def graded(new_course):
     )
 
 
+@pytest.fixture(scope="module")
+def graded(new_course):
+    return grade(new_course(), STUDENTS)
+
+
 def marked_notebook(graded, student):
     return nbformat.read(graded.course.root / "autograded" / student / LAB / f"{LAB}.ipynb", 4)
 
 
 @pytest.mark.parametrize("student", STUDENTS)
 def test_the_result_is_fair(graded, student):
+    assert_fair(graded, student)
+
+
+def test_an_endless_answer_costs_only_its_own_points(course):
+    course.configure("c.NlpLab.cpu_seconds = 1")
+    endless = grade(course, awkward.ENDLESS)
+    for student in awkward.ENDLESS:
+        assert_fair(endless, student)
+
+
+def assert_fair(graded, student):
     case, row = graded.cases[student], graded.table[student]
     result = graded.course.result(LAB, student)
     verdicts = {mark.cell: str(mark.verdict) for mark in result.marks}

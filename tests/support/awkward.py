@@ -767,6 +767,11 @@ LINUX_ONLY = {
     *("fills-memory", "fills-one-file", "nests-folders", "unanswered-with-zone-file"),
     "answers-in-latin-1-name",
 }
+# Each of these uses up the whole time limit, so they are graded with a short one.
+ENDLESS = {
+    *("loops-forever", "swallows-interrupt", "sleeps-forever", "loops-on-one-token"),
+    *("step-loops-forever", "floods-output"),
+}
 GROUPS = [file_cases, cell_cases, code_cases, written_cases, elsewhere_cases, kernel_cases]
 
 

@@ -1,5 +1,6 @@
 """Run an installed command in a fork of a process that has made its slow imports already."""
 
+import gc
 import multiprocessing
 import os
 import runpy
@@ -11,9 +12,7 @@ IMPORTS = [
     __name__,
     "nbgrader.apps.nbgraderapp",
     "sqlalchemy.dialects.sqlite",
-    "autograder.plugin.autograde",
-    "autograder.plugin.feedback",
-    "autograder.plugin.release",
+    "autograder.plugin.install",
 ]
 
 
@@ -29,6 +28,7 @@ def run_warm(command, cwd, env):
 
 
 def _become(command, cwd, env, printed):
+    gc.freeze()  # or a collection would copy every page of the fork
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

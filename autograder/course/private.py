@@ -12,6 +12,7 @@ from autograder.errors import UserError
 from autograder.files import write_whole
 
 FOLDER = ".nlplab"
+SEED_FILE = "seed"
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ def load_stored(path: Path, newest: int, read: Callable[[Any], T], remedy: str) 
 
 def course_seed(root: Path, shared: bool = False) -> int:
     """The seed of the hidden cases, drawn when it is first needed."""
-    path = private_folder(root) / "seed"
+    path = private_folder(root) / SEED_FILE
     if not path.exists():
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():

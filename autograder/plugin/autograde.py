@@ -43,21 +43,15 @@ class LabAutograde(Autograde):
     def start(self) -> None:
         if threading.active_count() == 1:  # a command, not a server
             gc.freeze()  # its imports are most of what a collection, or its exit, would go through
-        lock = grading_lock(Path(self.coursedir.root))
         try:
             self.course = Course(self)
             if not Execute(parent=self).enabled:
                 raise UserError(
                     "--no-execute is refused: it would give marks for code that never ran."
                 )
-            try:
-                lock.acquire(blocking=False)
-            except filelock.Timeout:
-                self.log.warning("Another run is grading this course. Waiting for it to finish.")
-                lock.acquire()
-            errors = [
-                s for name, found in self._find().items() for s in self._grade_all(name, found)
-            ]
+            with self._lock():
+                found = self._find()
+                errors = [s for name in found for s in self._grade_all(name, found[name])]
             if errors:
                 raise UserError(
                     f"The grader itself failed on {', '.join(errors)}. They have no score yet."
@@ -71,8 +65,14 @@ class LabAutograde(Autograde):
             self._stop("Interrupted. Run this again to carry on.")
         except UserError as error:
             self._stop(str(error))
-        finally:
-            lock.release()
+
+    def _lock(self) -> filelock.AcquireReturnProxy:
+        lock = grading_lock(self.course.root)
+        try:
+            return lock.acquire(blocking=False)
+        except filelock.Timeout:
+            self.log.warning("Another run is grading this course. Waiting for it to finish.")
+            return lock.acquire()
 
     def _stop(self, message: str) -> None:
         self.log.error("%s", message)

@@ -89,6 +89,28 @@ def test_an_extension_moves_the_due_date(course):
     assert scores(course)["days"] == 76.5
 
 
+def test_a_copy_without_its_hidden_folder_is_refused_until_that_is_back(course, tmp_path):
+    nlplab(course, "extend", "viterbi", "days", "--days=9")
+    hidden = (course.root / ".nlplab").rename(tmp_path / "left behind")
+    assert "lost its hidden folder" in course.nbgrader("autograde", "viterbi", ok=False)
+    course.nbgrader("db", "assignment", "add", "nplm", "--duedate", "2025-11-01 12:00")
+    assert "lost its hidden folder" in course.nbgrader("export", ok=False)
+    with pytest.raises(UserError, match="lost its hidden folder"):
+        scores(course)
+    shutil.copytree(hidden, course.root / ".nlplab", dirs_exist_ok=True)
+    assert scores(course)["days"] == 85
+
+    shutil.rmtree(course.root / ".nlplab")
+    (course.root / ".nlplab").mkdir()
+    assert "Graded 5 of 5" in course.nbgrader("autograde", "viterbi")
+
+
+def test_a_copy_for_next_term_needs_no_hidden_folder(course):
+    shutil.rmtree(course.root / ".nlplab")
+    (course.root / "gradebook.db").unlink()
+    assert "Released viterbi" in course.nbgrader("generate_assignment", "viterbi", "--force")
+
+
 def test_nbgraders_own_policy_still_works(course):
     course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
     assert scores(course) == {"early": 85, "grace": 85, "day": 0, "days": 0, "month": 0}

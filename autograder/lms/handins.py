@@ -1,5 +1,6 @@
 """Sort a download's files by student and attempt."""
 
+import contextlib
 import hashlib
 import re
 from collections import defaultdict
@@ -15,7 +16,14 @@ from autograder.lms.adapter import Claim
 from autograder.lms.download import Damaged, File, Listing
 from autograder.lms.notices import Notices
 from autograder.notebooks import Unreadable, read_notebook, stated
-from autograder.submission.files import BOOKKEEPING, CHECKPOINTS, MAX_FILE, MAX_FILES, MAX_TOTAL
+from autograder.submission.files import (
+    BOOKKEEPING,
+    CHECKPOINTS,
+    MAX_FILE,
+    MAX_FILES,
+    MAX_TOTAL,
+    opened,
+)
 
 NOT_PLACED = "Not placed"
 _TYPED_FILE = PurePosixPath("typed-in-the-lms.txt")
@@ -34,13 +42,12 @@ class HandIn:
 
     def stated_lab(self) -> str:
         """The lab that its first notebook says it is for, if any."""
-        for parts, file in self.files:
-            is_notebook = parts[-1].lower().endswith(".ipynb") and CHECKPOINTS not in parts
-            if is_notebook and file.size <= MAX_FILE:
-                try:
-                    return stated(read_notebook(bytes(file.read())).content, "lab")
-                except (Damaged, Unreadable):  # which placing or grading reports
-                    break
+        with contextlib.suppress(Damaged, Unreadable):  # which placing or grading reports
+            for parts, file in self.files:
+                if parts[-1].lower().endswith((".ipynb", ".zip")) and file.size <= MAX_FILE:
+                    for path, data in opened(PurePosixPath(*parts), bytes(file.read())).items():
+                        if path.suffix.lower() == ".ipynb":
+                            return stated(read_notebook(data).content, "lab")
         return ""
 
     def admitted(self, notices: Notices) -> dict[PurePosixPath, File]:

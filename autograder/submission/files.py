@@ -111,6 +111,13 @@ def read_files(folder: Path) -> Files:
     return files
 
 
+def opened(path: PurePosixPath, data: bytes) -> dict[PurePosixPath, bytes]:
+    """What the grader would find in one file: the file itself, or a zip's contents."""
+    files = Files()
+    files._add(path, data)
+    return files.contents
+
+
 def read_set_aside(folder: Path) -> Files:
     """A student's other attempts, each of which has a numbered folder in this one."""
     found = Files()

@@ -50,6 +50,14 @@ def test_another_labs_download_displaces_nothing(course):
     assert "3 resubmitted" in collect(course, download(40, "a", "a", "a"), "--force")
 
 
+def test_another_labs_download_is_noticed_inside_students_zips(course, tmp_path):
+    own = write_zip(tmp_path / "own.zip", {"nplm/nplm.ipynb": course.blank("nplm")}).read_bytes()
+    download = {f"s{n}_10{n}_{n}_nplm.zip": own for n in range(2)}
+    with pytest.raises(UserError, match="holds work on the lab 'nplm', not viterbi"):
+        collect(course, download)
+    assert "2 new" in collect(course, download, lab="nplm")
+
+
 def test_canvas_names(course):
     said = collect(
         course,

@@ -1,5 +1,6 @@
 """Courses full of simulated students, for the benchmarks of the grader and its commands."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -9,10 +10,14 @@ from pathlib import Path
 
 from autograder.authoring.simulate import simulated_class
 from autograder.exercises import LABS
-from autograder.files import write_whole
+from autograder.files import PACKAGE, write_whole
 
 SCRIPTS = Path(sys.executable).parent
 ENVIRONMENT = {**os.environ, "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+
+# pip compiles what it installs, nbgrader included, but not an editable checkout.
+for package in ("autograder", "labkit", "solutions"):
+    compileall.compile_dir(PACKAGE.parent / package, quiet=1)
 
 
 def timed(folder: Path, *command: str | Path) -> float:

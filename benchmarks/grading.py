@@ -73,15 +73,11 @@ def all_right(course: Path, lab: str) -> set[str]:
         return {s.student_id for s in submissions if s.code_score == s.max_code_score}
 
 
-def graded(original: Path, lab: str, runs: int) -> tuple[list[float], set[str]]:
-    """The seconds that each fresh copy of the course takes, and who is all right."""
-    seconds = []
-    for _ in range(runs):
-        with tempfile.TemporaryDirectory() as parent:
-            course = shutil.copytree(original, Path(parent, "course"))
-            seconds.append(timed(course, "nbgrader", "autograde", lab))
-            right = all_right(course, lab)
-    return seconds, right
+def graded(original: Path, lab: str) -> tuple[float, set[str]]:
+    """The seconds that a fresh copy of the course takes, and who is all right."""
+    with tempfile.TemporaryDirectory() as parent:
+        course = shutil.copytree(original, Path(parent, "course"))
+        return timed(course, "nbgrader", "autograde", lab), all_right(course, lab)
 
 
 def main() -> None:
@@ -104,10 +100,15 @@ def main() -> None:
                 Path(parent), lab, options.students, options.seed, options.unlisted
             )
             theirs = conventional(ours, lab)
-            quick, right = graded(ours, lab, options.runs)
-            slow, their_right = graded(theirs, lab, options.conventional_runs or options.runs)
-            if disputed := right ^ their_right:
-                sys.exit(f"The two courses disagree about {', '.join(sorted(disputed))}.")
+            quick, slow = [], []
+            for run in range(options.runs):  # by turns, so that a disturbance falls on both
+                seconds, right = graded(ours, lab)
+                quick.append(seconds)
+                if run < (options.conventional_runs or options.runs):
+                    seconds, their_right = graded(theirs, lab)
+                    slow.append(seconds)
+                if disputed := right ^ their_right:
+                    sys.exit(f"The two courses disagree about {', '.join(sorted(disputed))}.")
         ours_take, theirs_take = statistics.median(quick), statistics.median(slow)
         print(
             f"{lab}: nlplab {ours_take:.1f} s, conventional {theirs_take:.1f} s, "

@@ -1,3 +1,3 @@
 """The staff side of nlplab: it loads labs, grades them inside nbgrader, and reports on a class."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

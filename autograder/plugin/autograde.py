@@ -31,6 +31,8 @@ from autograder.grading.pool import Pool
 from autograder.notebooks import stated
 from autograder.plugin.guards import NO_STOCK_FEEDBACK
 
+# The versions whose `check` has this grader's cases and rules.
+SAME_CHECKS = {"0.2.0", __version__}
 CANNOT_CONFINE = """\
 Student code can't be confined on this machine: {problem}. Nothing was graded. You can:
   - grade on Linux 5.13 or later, with Landlock and libseccomp;
@@ -137,9 +139,7 @@ class LabAutograde(Autograde):
             self.log.warning(
                 "%s has changes that aren't graded yet. %s", source, release_again(assignment)
             )
-        for version in {stated(h.content, "version") for h in job.handouts if h.lab} - {
-            __version__
-        }:
+        for version in {stated(h.content, "version") for h in job.handouts if h.lab} - SAME_CHECKS:
             self.log.warning(
                 "The students' checks are from nlplab %s, and this grader is %s, so a ✓ of theirs "
                 "may not be full marks. To give them new ones, hand out the zip again. %s",

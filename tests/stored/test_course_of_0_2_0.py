@@ -17,7 +17,11 @@ from autograder import corpora, reports
 from autograder.authoring.new_lab import release
 from autograder.course.folder import Course
 from autograder.course.pending import Reason
+from autograder.exercises import LABS, suites
 from autograder.reports.feedback import FeedbackPages
+from labkit.checking.cases import Outcome, load_suites
+from labkit.checking.codec import encode
+from labkit.checking.judge import judge
 
 # What 0.2.0 held against each score, beside its own tables. The other scores were final.
 PENDING = {
@@ -70,8 +74,18 @@ def test_it_has_the_same_scores_before_anything_is_graded_again(old, lab):
 def test_it_regrades_to_the_same_scores_and_those_that_were_final_are_final(old):
     log = old.nbgrader("autograde", "*", "--force")
     assert "Score changed" not in log
+    assert "hand out the zip again" not in log
     for lab in PENDING:
         assert_as_it_was(old, lab)
+
+
+def test_its_students_checks_have_the_cases_that_the_grader_has(old):
+    released = load_suites(old.root / "release/baum_welch/labkit/data/baum_welch.cases.json.gz")
+    for name, exercise in LABS["baum_welch"].exercises.items():
+        cases = suites.cases(exercise, suites.PUBLIC_SEED)
+        outcomes = [Outcome(case.expected) for case in released[name].cases]
+        assert judge(exercise.task, cases, outcomes, []).passed
+        assert encode(released[name].task) == encode(exercise.task)
 
 
 def test_its_feedback_has_the_comments_rubric_lines_findings_and_extensions(old):

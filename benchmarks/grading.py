@@ -102,6 +102,7 @@ def main() -> None:
             theirs = conventional(ours, lab)
             quick, slow = [], []
             for run in range(options.runs):  # by turns, so that a disturbance falls on both
+                graded(ours, lab)  # over the other's minutes, our files can leave the disk cache
                 seconds, right = graded(ours, lab)
                 quick.append(seconds)
                 if run < (options.conventional_runs or options.runs):

@@ -46,7 +46,8 @@ class NlpLab(Configurable):
         config=True
     )
     lms_applies_late_penalty = Bool(
-        False, help="True leaves the penalty to the LMS, for work that the LMS marked late."
+        False,
+        help="True leaves the penalty to the LMS, for work that it marked late or didn't time.",
     ).tag(config=True)
     timezone = Unicode(help="The zone of any time that states none, such as Europe/Paris.").tag(
         config=True

@@ -5,6 +5,7 @@ import gc
 import itertools
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import filelock
@@ -68,7 +69,7 @@ class LabAutograde(Autograde):
         except UserError as error:
             self._stop(str(error))
 
-    def _lock(self) -> filelock.AcquireReturnProxy:
+    def _lock(self) -> AbstractContextManager[object]:
         lock = grading_lock(self.course.root)
         try:
             return lock.acquire(blocking=False)

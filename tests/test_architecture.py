@@ -83,3 +83,24 @@ def test_nbgrader_still_calls_its_converter_by_the_name_that_we_rebind(module, n
     ]
     assert name in {call.id for call in calls if isinstance(call, ast.Name)}
     assert issubclass(converter, getattr(module, name))
+
+
+def repeated_possessively(source):
+    """The first characters of each group in it that is followed by *+, ++ or ?+."""
+    text, opened = re.sub(r"\\.|\[[^\[\]\n]*\]", "_", source), []
+    for bracket in re.finditer(r"\(|\)([*+?]\+)?", text):
+        if bracket[0] == "(":
+            opened.append(bracket.start())
+        elif opened and (start := opened.pop()) and bracket[1]:
+            yield text[start : start + 3]
+
+
+def test_a_group_that_is_repeated_possessively_is_atomic():
+    """On Debian 12's Python 3.11.2, any other keeps what its last, failed try consumed."""
+    found = {
+        (path.name, start)
+        for package in ("autograder", "labkit", "solutions")
+        for path in (ROOT / package).rglob("*.py")
+        for start in repeated_possessively(path.read_text(encoding="utf-8"))
+    }
+    assert {start for _, start in found} == {"(?>"}, found

@@ -23,7 +23,7 @@ _NO_GRADE = re.compile(r"-*|needs (grading|marking)|in progress", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # What a header can hold beside a lab's name, and still be that lab's score.
 _FILLER = re.compile(
-    r"(?:[\W\d_]|lab|homework|hw|assignment|project|problem|set|ps|week|score|grade|marks?"
+    r"(?>[\W\d_]|lab|homework|hw|assignment|project|problem|set|ps|week|score|grade|marks?"
     r"|points|pts|real|\b[a-z]\d)*+"
 )
 

@@ -139,7 +139,7 @@ class CsvFile(Spreadsheet):
 
     def _read(self, separator: str) -> Iterator[_TextLine]:
         cell = re.compile(
-            rf'((?: *"(?:[^"]++|"")*+")?[^{separator}\r\n]*)([{separator}]|\r*\n|\r|\Z)'
+            rf'((?: *"(?>[^"]++|"")*+")?[^{separator}\r\n]*)([{separator}]|\r*\n|\r|\Z)'
         )
         raw: list[str] = []
         number, start = 1, 0

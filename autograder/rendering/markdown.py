@@ -13,8 +13,8 @@ from autograder.rendering.safe_html import TAGS, Html, notice, preformatted, san
 MAX_TEXT = 50_000  # characters, not counting pictures
 MAX_FORMULA = 3000
 
-_PLAIN_LINE = r"""(?!\d+[.)])[^\W_](?:[^\W_]|[ ,.;?!'"()%/=+’‘“”–—−-]|:(?!/))*+(?<! )"""
-_PLAIN = re.compile(rf"{_PLAIN_LINE}(?:\n++{_PLAIN_LINE})*+")
+_PLAIN_LINE = r"""(?!\d+[.)])[^\W_](?>[^\W_]|[ ,.;?!'"()%/=+’‘“”–—−-]|:(?!/))*+(?<! )"""
+_PLAIN = re.compile(rf"{_PLAIN_LINE}(?>\n++{_PLAIN_LINE})*+")
 _KNOWN_ATTRIBUTE = r"""\s+(?:align|alt|border|class|color|colspan|face|height|href|id|rowspan|size
     |loading|data-[\w-]+|src|start|style|target|title|width)\s*=\s*(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++)"""
 # As in Jupyter, formulas are set aside first, so that their _, * and | mean nothing to Markdown.
@@ -29,7 +29,7 @@ _SET_ASIDE = re.compile(
     # Neither the tag PRP$ nor "$5 and $10" is a formula.
     | (?:(?<![A-Z])\$|\$(?=[_^\\]))(?P<inline>(?:\\.|(?!\n\n)[^$\\`]){{1,{MAX_FORMULA}}}+)
       (?<!PRP)(?<!WP)\$(?!\d)
-    | (?P<tag></?(?i:{"|".join(sorted(TAGS))})(?:{_KNOWN_ATTRIBUTE})*+\s*/?>
+    | (?P<tag></?(?i:{"|".join(sorted(TAGS))})(?>{_KNOWN_ATTRIBUTE})*+\s*/?>
       | \](?:\(|:[ ]*)<[^<>\n]*+> | <https?://[^\s<>]++>)
     # Any other tag is shown as it was typed, be it <unk> or <script>.
     | (?P<bracket><)

@@ -25,7 +25,7 @@ SUFFIXES = ".png .jpg .jpeg .gif .webp .svg .heic .heif .bmp .tif .tiff".split()
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "HEIF", "BMP", "TIFF")
 _STARTS = {"iVBORw0KGg": "png", "/9j/": "jpeg", "R0lGOD": "gif"}  # in base64
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
-IMG = re.compile(r"""<img\b(?:[^<>"']|"[^"]*+"|'[^']*+')*+>""", re.IGNORECASE)
+IMG = re.compile(r"""<img\b(?>[^<>"']|"[^"]*+"|'[^']*+')*+>""", re.IGNORECASE)
 
 
 class CannotShow(Exception):

@@ -133,7 +133,7 @@ def is_remark(comment: str) -> bool:
 @cache
 def _comment_pattern(sign: str) -> re.Pattern[str]:
     strings = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-    return re.compile(rf"""("{{3}}|'{{3}})((?s:.*?))\1|{strings}|(?:{re.escape(sign)})++(.*)""")
+    return re.compile(rf"""("{{3}}|'{{3}})((?s:.*?))\1|{strings}|(?>{re.escape(sign)})++(.*)""")
 
 
 def _comment_sign(notebook: Json) -> str:

@@ -13,7 +13,7 @@ from autograder.submission.statements import ANY_NAME, UNPARSABLE, Statement
 
 MAX_PIECES = 5
 MAX_RAW = 1000  # characters. A longer raw cell is taken for code only if it has a function.
-_STARTS_INDENTED = re.compile(r"(?:[ \t]*+(?:#.*)?\n)*+[ \t]+[^\s#]")
+_STARTS_INDENTED = re.compile(r"(?>[ \t]*+(?:#.*)?\n)*+[ \t]+[^\s#]")
 
 
 def code_of(

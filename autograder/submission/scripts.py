@@ -12,9 +12,9 @@ from autograder.submission.statements import UNPARSABLE
 
 _COLAB_NOTE = "# Commented out IPython magic to ensure Python compatibility.\n"
 _TOKEN = re.compile(
-    rf"^{_COLAB_NOTE}(?P<commented>\# %%.*+(?:\n\#.*+)*+)"
+    rf"^{_COLAB_NOTE}(?P<commented>\# %%.*+(?>\n\#.*+)*+)"
     r"|^get_ipython\(\)\.run_cell_magic(?P<called>\(.*\))$"
-    r"|^(?P<comments>\#.*+(?:\n\#.*+)*+)"
+    r"|^(?P<comments>\#.*+(?>\n\#.*+)*+)"
     r'|^"""(?P<string>(?s:.*?))(?:"""(?!")|\Z)'
     # The rest only keep a token from being looked for inside another.
     r"|(?P<quotes>\"{3}|'{3})(?s:.*?)(?:(?P=quotes)|\Z)|\"[^\"\n]*+\"?|'[^'\n]*+'?|\#.*",

@@ -20,11 +20,11 @@ from autograder.submission.statements import Statement
 
 _NOBODYS_WORK = {*BOOKKEEPING, "blackboard-receipt.txt", "thumbs.db", "desktop.ini", "icon"}
 _EMPTY_PAGE = re.compile(
-    rb"(?i)(?:\s|&nbsp;|</?(?:!doctype|html|head|meta|body|div|p|br)\b[^<>]*+>)*+"
+    rb"(?i)(?>\s|&nbsp;|</?(?:!doctype|html|head|meta|body|div|p|br)\b[^<>]*+>)*+"
 )
 _COMMAND = re.compile(r"%|!pip\b")
 # A run of comments or a string: the places in code where prose can be.
-_REMARK = re.compile(r"#.*+(?:\s*+#.*+)*+|(\"{3}|'{3})(?s:.*?)(?:\1|\Z)|\"[^\"\n]*+\"?|'[^'\n]*+'?")
+_REMARK = re.compile(r"#.*+(?>\s*+#.*+)*+|(\"{3}|'{3})(?s:.*?)(?:\1|\Z)|\"[^\"\n]*+\"?|'[^'\n]*+'?")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SENTENCE_END = re.compile(r"[^\W\d][.!](?:[\s\"']|$)")
 MAX_LABEL = 8  # words

@@ -39,7 +39,8 @@ PROSE = ("notes", "pending", "findings")  # their words may change
 def unpack(folder):
     """As after a copy that keeps no dates: every file is as new as every other."""
     with tarfile.open(Path(__file__).parent / "course-0.2.0.tar.xz") as archive:
-        archive.extractall(folder, filter="tar")
+        archive.extraction_filter = lambda member, _: member  # `filter=` needs Python 3.11.4
+        archive.extractall(folder)
     now = folder.stat().st_mtime
     for path in folder.rglob("*"):
         os.utime(path, (now, now))

@@ -24,7 +24,8 @@ PROSE = ("notes", "pending", "findings")
 
 def unpack(folder):
     with tarfile.open(Path(__file__).parent / "course-0.1.0.tar.xz") as archive:
-        archive.extractall(folder, filter="tar")
+        archive.extraction_filter = lambda member, _: member  # `filter=` needs Python 3.11.4
+        archive.extractall(folder)
     return CourseFolder(folder / "course")
 
 
